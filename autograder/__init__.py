@@ -1,0 +1,1 @@
+"""The autograder and the publishing tools of Bayesian Methods in Code."""

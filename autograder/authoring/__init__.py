@@ -1,0 +1,1 @@
+"""What an author does to a source notebook: release it, and audit its checks."""

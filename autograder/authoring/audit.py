@@ -1,0 +1,151 @@
+"""Test a challenge's checks: they must pass what is right, and catch and name what is wrong."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from autograder import course
+from autograder.authoring.answers import Answer, Recorded, answers_path, read_answers
+from autograder.authoring.layout import layout_faults
+from autograder.authoring.mutants import mutants
+from autograder.authoring.trial import Bench, Trial, bench_for, try_answer
+from autograder.errors import UserError
+from autograder.notebooks.source import Challenge, read_source
+
+LEAST_KILLED = 0.95
+LONG_SEEDS = 200
+SECONDS = 10  # A learner's limit for one check.
+# A right answer must leave this much room, for slower machines and for the browser.
+HEADROOM = 4
+
+
+@dataclass(frozen=True)
+class Options:
+    seeds: int = 1
+    mutate: bool = True
+    only: Sequence[str] = ()
+    jobs: int = 1
+
+
+@dataclass
+class Findings:
+    challenge: str
+    seconds: float = 0  # The checks' time with the published solution.
+    wrong_answers: int = 0
+    right_answers: int = 0
+    mutants: int = 0
+    survivors: list[str] = field(default_factory=list)
+    equivalent: dict[str, str] = field(default_factory=dict)
+    faults: list[str] = field(default_factory=list)
+
+    @property
+    def killed(self) -> int:
+        return self.mutants - len(self.survivors) - len(self.equivalent)
+
+
+@dataclass(frozen=True)
+class Audit:
+    assignment: str
+    findings: list[Findings]
+
+    def killed_share(self, *, less_equivalent: bool) -> float:
+        set_aside = sum(len(each.equivalent) for each in self.findings) if less_equivalent else 0
+        total = sum(each.mutants for each in self.findings) - set_aside
+        return sum(each.killed for each in self.findings) / total if total else 1.0
+
+    @property
+    def passed(self) -> bool:
+        enough = self.killed_share(less_equivalent=True) >= LEAST_KILLED
+        return enough and not any(each.faults for each in self.findings)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "assignment": self.assignment,
+            "passed": self.passed,
+            "killed_share": self.killed_share(less_equivalent=False),
+            "killed_share_less_equivalent": self.killed_share(less_equivalent=True),
+            "challenges": [{**asdict(each), "killed": each.killed} for each in self.findings],
+        }
+
+
+def audit(assignment: Path, options: Options, progress: Callable[[], None] = lambda: None) -> Audit:
+    sources = [read_source(path) for path in course.notebooks_in(assignment)]
+    challenges = [challenge for source in sources for challenge in source.challenges]
+    if not challenges:
+        raise UserError(f"{assignment} has no code cell marked as an answer. Mark one in nbgrader.")
+    recorded = read_answers(answers_path(assignment), challenges)
+    findings = []
+    with ThreadPoolExecutor(options.jobs) as executor:
+        for source in sources:
+            chosen = [c for c in source.challenges if not options.only or c.id in options.only]
+            if not chosen:
+                continue
+            bench = bench_for(source)
+            futures = [executor.submit(_examine, bench, c, recorded[c.id], options) for c in chosen]
+            try:
+                for future in futures:
+                    findings.append(future.result())
+                    progress()
+            finally:
+                for future in futures:
+                    future.cancel()
+    return Audit(assignment.name, findings)
+
+
+def _examine(bench: Bench, challenge: Challenge, recorded: Recorded, options: Options) -> Findings:
+    found = Findings(challenge.id, faults=list(layout_faults(challenge, recorded)))
+    found.wrong_answers, found.right_answers = len(recorded.wrong), len(recorded.right)
+
+    solution = try_answer(bench, challenge, challenge.solution, SECONDS, seeds=range(options.seeds))
+    found.seconds = round(min(trial.seconds for trial in solution), 3)
+    found.faults += _unfair("The solution, run without the other answers,", solution)
+    if solution[0].failed:
+        return found
+
+    (stub,) = try_answer(bench, challenge, challenge.stub, SECONDS)
+    found.faults += [f"The untouched stub passes `{c.name}`." for c in stub.checks if c.passed]
+    for right in recorded.right:
+        trials = try_answer(bench, challenge, right.code, SECONDS / HEADROOM, seeds=range(options.seeds))  # fmt: skip
+        found.faults += _unfair(f"The right answer '{right.label}'", trials)
+    for wrong in recorded.wrong:
+        found.faults += _missed(
+            wrong, *try_answer(bench, challenge, wrong.code, SECONDS / HEADROOM)
+        )
+    if options.mutate:
+        _mutate(bench, challenge, recorded, found)
+    return found
+
+
+def _unfair(who: str, trials: list[Trial]) -> Iterator[str]:
+    if failures := [trial for trial in trials if trial.failed]:
+        check = failures[0].failed[0]
+        seeds = f" in {len(failures)} of {len(trials)} seeds, first {failures[0].seed}"
+        yield f"{who} fails `{check.name}`{seeds if len(trials) > 1 else ''}:\n{check.hint}"
+
+
+def _missed(wrong: Answer, trial: Trial) -> Iterator[str]:
+    told = "\n".join(check.hint for check in trial.failed)
+    if not trial.failed:
+        yield f"The wrong answer '{wrong.label}' passes. Add a check that it fails."
+    elif not wrong.says or wrong.says.casefold() not in told.casefold():
+        yield f"The wrong answer '{wrong.label}' is not told '{wrong.says}'. It is told:\n{told}"
+
+
+def _mutate(bench: Bench, challenge: Challenge, recorded: Recorded, found: Findings) -> None:
+    seconds = min(SECONDS, 0.5 + 4 * found.seconds)
+    for mutant in mutants(challenge.answer.source):
+        found.mutants += 1
+        (trial,) = try_answer(bench, challenge, mutant.code, seconds, until_failure=True)
+        if trial.failed:
+            continue
+        if mutant.label in recorded.equivalent:
+            found.equivalent[mutant.label] = recorded.equivalent[mutant.label]
+        else:
+            found.survivors.append(mutant.label)
+    found.faults += [
+        f"`{label}` is recorded as equivalent, but no such mutant survives. If it is right code, "
+        "a check is unfair to it; otherwise delete the entry."
+        for label in recorded.equivalent.keys() - found.equivalent.keys()
+    ]

@@ -1,0 +1,36 @@
+"""Faults in how a challenge is laid out, which show without running it."""
+
+import ast
+from collections.abc import Iterator
+
+from autograder.authoring.answers import Recorded
+from autograder.notebooks import regions
+from autograder.notebooks.source import Challenge
+
+LEAST_WRONG_ANSWERS = 3
+
+
+def layout_faults(challenge: Challenge, recorded: Recorded) -> Iterator[str]:
+    where = challenge.answer.place
+    if not challenge.prompt:
+        yield f"There is no prompt. Put a Markdown cell just above {where}."
+    if not 2 <= len(challenge.hints) <= 3:
+        yield f"The prompt above {where} has {len(challenge.hints)} hints. Give two or three."
+    if not any(regions.hidden(check.cell.source) for check in challenge.checks):
+        yield f"No hidden check follows {where}, so a memorised answer passes. Add one."
+    for check in challenge.checks:
+        if not check.claim:
+            yield f"Open {check.cell.place} with a comment that says what passing it shows."
+        if "autograder" in regions.visible(check.cell.source):
+            yield f"Students may lack `autograder`: in {check.cell.place}, use it in hidden tests."
+    core = sum(check.cell.points for check in challenge.checks if check.tier == "core")
+    if 2 * core <= challenge.points:
+        yield "Most of the points should be for core checks. Move some from the edge checks."
+    if len(recorded.wrong) < LEAST_WRONG_ANSWERS:
+        yield f"Record at least {LEAST_WRONG_ANSWERS} wrong answers; it has {len(recorded.wrong)}."
+    if not recorded.right:
+        yield "Record a right answer in another style."
+    try:
+        ast.parse(challenge.stub)
+    except SyntaxError as error:
+        yield f"The stub made from {where} is not valid Python: {error.msg}."

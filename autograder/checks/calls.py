@@ -1,0 +1,173 @@
+"""Call an answer and remember how, so that a failure can show the input beside the result."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.typing import NDArray
+
+from autograder.checks.values import CheckFailed, NotPlain, plain, show
+
+SHOWN_STEPS = 4
+
+
+@dataclass
+class Result:
+    """What an answer returned, and the call that produced it."""
+
+    value: Any
+    # Written out only on failure: most results pass, and formatting inputs is slow.
+    describe: Callable[[], str]
+    inputs: list[tuple[Any, Any]] = field(default_factory=list)  # (as given, as left by the call)
+    steps: list[Callable[[], str]] = field(default_factory=list)
+
+    def fail(self, *reasons: str) -> NoReturn:
+        lines = [f"{self.describe()} gave {show(self.value)}.", *reasons]
+        if self.value is None:
+            lines.append("A function gives None when it ends without reaching a `return`.")
+        raise CheckFailed("\n".join(filter(None, lines)))
+
+    def plain(self) -> Any:
+        """The value as built-in numbers, text, lists and dicts."""
+        try:
+            return plain(self.value)
+        except NotPlain as kind:
+            self.fail(f"Expected numbers, text, lists, arrays or dicts, but found a {kind}.")
+
+    def number(self) -> float:
+        """The value, which must be one finite number."""
+        return float(self.array(()))
+
+    def array(self, shape: int | tuple[int | None, ...] = (None,)) -> NDArray[np.float64]:
+        """The value, which must be finite numbers of this shape. None allows any length."""
+        shape = (shape,) if isinstance(shape, int) else shape
+        wanted = f"numbers in the shape {shape}".replace("None", "any") if shape else "one number"
+        try:
+            array = np.array(self.plain())
+        except ValueError:
+            self.fail(f"Expected {wanted}, but the rows differ in length.")
+        if array.dtype.kind not in "biuf":
+            self.fail(f"Expected {wanted}.")
+        if array.ndim != len(shape) or any(
+            size not in (None, found) for size, found in zip(shape, array.shape, strict=True)
+        ):
+            self.fail(f"Expected {wanted}, but the shape is {array.shape}.")
+        if not np.isfinite(array).all():
+            self.fail("Expected finite numbers, with no NaN or infinity.")
+        return array.astype(np.float64)
+
+    def __getitem__(self, key: Any) -> "Result":
+        whole = self.plain()
+        if not isinstance(whole, dict | list):
+            self.fail(f"Expected a {'dict' if isinstance(key, str) else 'sequence'}.")
+        try:
+            return Result(whole[key], lambda: f"{self.describe()}[{key!r}]")
+        except (LookupError, TypeError):
+            self.fail(f"It has no item {key!r}.")
+
+    def derived(self, what: str, value: Any) -> "Result":
+        """Something that the check worked out from this result, such as "the sum"."""
+        return Result(value, lambda: f"For {self.describe()}, {what}")
+
+    def attribute(self, name: str) -> "Result":
+        """An attribute of an object that the answer made."""
+        history = self._history()
+        if not hasattr(self.value, name):
+            raise CheckFailed(f"{history()} has no `{name}`.")
+        return Result(getattr(self.value, name), lambda: f"{history()}.{name}")
+
+    def ask(self, method: str, /, *args: Any, **kwargs: Any) -> "Result":
+        """Call a method of an object that the answer made."""
+        bound = self.attribute(method)
+        return _call(bound.value, bound.describe, args, kwargs)
+
+    def do(self, method: str, /, *args: Any, **kwargs: Any) -> "Result":
+        """Like `ask`, for a method that changes the object: later messages list this step."""
+        result = self.ask(method, *args, **kwargs)
+        self.steps.append(lambda: f"{method}({_arguments(args, kwargs)})")
+        return result
+
+    def repeat(self, times: int, method: str, /, *args: Any, **kwargs: Any) -> "Result":
+        """Call a method many times and collect what it returns."""
+        bound = self.attribute(method)
+        return _repeat(times, bound.value, bound.describe, args, kwargs)
+
+    def _history(self) -> Callable[[], str]:
+        count = len(self.steps)
+
+        def history() -> str:
+            if not count:
+                return self.describe()
+            steps = ", ".join(step() for step in self.steps[: min(count, SHOWN_STEPS)])
+            more = f" and {count - SHOWN_STEPS} more steps" if count > SHOWN_STEPS else ""
+            return f"({self.describe()} after {steps}{more})"
+
+        return history
+
+
+def call(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Result:
+    """Call an answer on copies of the arguments, so that it cannot spoil the check's own."""
+    return _call(function, lambda: show(function), args, kwargs)
+
+
+def repeat(times: int, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Result:
+    """Call an answer many times and collect what it returns."""
+    return _repeat(times, function, lambda: show(function), args, kwargs)
+
+
+def _call(
+    function: Callable[..., Any],
+    name: Callable[[], str],
+    args: tuple[Any, ...],
+    kwargs: dict[str, Any],
+) -> Result:
+    def describe() -> str:
+        return f"{name()}({_arguments(args, kwargs)})"
+
+    their_args, their_kwargs = _copy(args), _copy(kwargs)
+    with _noting(describe):
+        value = function(*their_args, **their_kwargs)
+    given, left = [*args, *kwargs.values()], [*their_args, *their_kwargs.values()]
+    return Result(value, describe, list(zip(given, left, strict=True)))
+
+
+def _repeat(
+    times: int,
+    function: Callable[..., Any],
+    name: Callable[[], str],
+    args: tuple[Any, ...],
+    kwargs: dict[str, Any],
+) -> Result:
+    def describe() -> str:
+        return f"{times:,} calls of {name()}({_arguments(args, kwargs)})"
+
+    their_args, their_kwargs = _copy(args), _copy(kwargs)
+    with _noting(describe):
+        return Result([function(*their_args, **their_kwargs) for _ in range(times)], describe)
+
+
+@contextmanager
+def _noting(describe: Callable[[], str]) -> Iterator[None]:
+    try:
+        yield
+    except BaseException as error:
+        if not isinstance(error, CheckFailed):
+            error.add_note(f"The check was running {describe()}.")
+        raise
+
+
+def _arguments(args: tuple[Any, ...], kwargs: dict[str, Any]) -> str:
+    return ", ".join([*map(show, args), *(f"{k}={show(v)}" for k, v in kwargs.items())])
+
+
+def _copy(value: Any) -> Any:
+    """Copy containers only: a generator or a function must stay the one that the check holds."""
+    if isinstance(value, np.ndarray | set):
+        return value.copy()
+    if type(value) in (list, tuple):
+        return type(value)(map(_copy, value))
+    if type(value) is dict:
+        return {key: _copy(item) for key, item in value.items()}
+    return value

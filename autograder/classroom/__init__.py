@@ -1,0 +1,1 @@
+"""A class folder: its roster, submissions, gradebook and feedback."""

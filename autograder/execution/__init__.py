@@ -1,0 +1,1 @@
+"""Run cells under limits. Nothing here knows of points or students."""

@@ -1,0 +1,74 @@
+"""Run one cell's Python and describe how it ended, with the standard library alone."""
+
+import __future__
+
+import ast
+import inspect
+import numbers
+import traceback
+from collections.abc import Callable, Coroutine
+from types import CodeType, FrameType
+from typing import Any
+
+from autograder.execution.records import Failure, Frame
+
+MAX_MESSAGE = 2000
+_PREFIX = "<cell "
+_ANNOTATIONS = __future__.annotations.compiler_flag
+
+
+def compile_cell(name: str, source: str, flags: int = 0) -> tuple[CodeType, CodeType | None]:
+    """The cell's statements and, apart from them, the expression that it ends in."""
+    filename = f"{_PREFIX}{name}>"
+    flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+    tree = ast.parse(source, filename)
+    last = None
+    if tree.body and isinstance(final := tree.body[-1], ast.Expr):
+        after = source.split("\n")[(final.end_lineno or 1) - 1].encode()[final.end_col_offset :]
+        if not after.lstrip().startswith(b";"):
+            last = compile(ast.Expression(final.value), filename, "eval", flags, optimize=0)
+            tree.body.pop()
+    return compile(tree, filename, "exec", flags, optimize=0), last
+
+
+def future_flags(namespace: dict[str, Any]) -> int:
+    """A `from __future__` import holds for later cells too, as it does in Jupyter."""
+    return _ANNOTATIONS if namespace.get("annotations") is __future__.annotations else 0
+
+
+def evaluate(
+    code: CodeType, namespace: dict[str, Any], wait: Callable[[Coroutine[Any, Any, Any]], Any]
+) -> Any:
+    value = eval(code, namespace)
+    return wait(value) if code.co_flags & inspect.CO_COROUTINE else value
+
+
+def as_score(value: Any) -> bool | float | None:
+    if getattr(value, "shape", None) == () and hasattr(value, "item"):
+        value = value.item()
+    if isinstance(value, bool):
+        return value
+    return float(value) if isinstance(value, numbers.Real) else None
+
+
+def failure_of(error: BaseException) -> Failure:
+    places = [(frame.f_code.co_filename, n) for frame, n in traceback.walk_tb(error.__traceback__)]
+    try:
+        message = str(error)
+    except Exception:
+        message = ""
+    if isinstance(error, SyntaxError) and (error.filename or "").startswith(_PREFIX):
+        places.append((error.filename or "", error.lineno or 1))
+        message = error.msg
+    notes = tuple(str(note)[:MAX_MESSAGE] for note in getattr(error, "__notes__", [])[:3])
+    return Failure(type(error).__name__, message[:MAX_MESSAGE], _in_cells(places), notes)
+
+
+def stack_of(frame: FrameType) -> tuple[Frame, ...]:
+    places = [(outer.f_code.co_filename, line) for outer, line in traceback.walk_stack(frame)]
+    return _in_cells(places[::-1])
+
+
+def _in_cells(places: list[tuple[str, int]]) -> tuple[Frame, ...]:
+    frames = [Frame(f[len(_PREFIX) : -1], n or 1) for f, n in places if f.startswith(_PREFIX)]
+    return tuple(frames[-20:])

@@ -1,0 +1,104 @@
+"""An IPython namespace in which to run cells.
+
+IPython supplies magics and rich display. It does not run the cells or report their errors, so
+hooking it cannot change how a cell is seen to end.
+"""
+
+import linecache
+import sys
+from contextlib import suppress
+from typing import Any
+
+from IPython.core.displaypub import DisplayPublisher
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+
+from autograder.execution.capture import Capture, Stream
+from autograder.execution.evaluate import as_score, compile_cell, evaluate, failure_of, future_flags
+from autograder.execution.records import Code, Outcome
+from autograder.execution.tamper import Guard
+
+
+class _Publisher(DisplayPublisher):
+    capture: Capture
+
+    def publish(self, data: dict[str, Any], *args: Any, **kwargs: Any) -> None:
+        self.capture.display("display_data", data)
+
+    def clear_output(self, wait: bool = False) -> None:
+        self.capture.outputs.clear()
+
+
+class _Headless(InteractiveShell):
+    def enable_gui(self, gui: str | None = None) -> None:
+        """There is no window to open."""
+
+    def enable_matplotlib(self, gui: str | None = None) -> Any:
+        return super().enable_matplotlib("inline")
+
+    def init_virtualenv(self) -> None:
+        """The worker was started by the right Python already."""
+
+
+def _install_nothing(line: str) -> None:
+    print("Packages are not installed while checking.")
+
+
+class Shell:
+    def __init__(self) -> None:
+        config = Config({"HistoryManager": {"enabled": False}})
+        self.ipython = _Headless.instance(config=config, display_pub_class=_Publisher)
+        self.namespace: dict[str, Any] = self.ipython.user_ns
+        self.namespace.update(exit=sys.exit, quit=sys.exit)
+        for installer in ("pip", "conda", "mamba", "micromamba", "uv"):
+            self.ipython.register_magic_function(_install_nothing, magic_name=installer)
+        self.capture = self.ipython.display_pub.capture = Capture()
+        sys.stdout, sys.stderr = Stream("stdout", self.capture), Stream("stderr", self.capture)
+        self.guard = Guard()
+
+    def run(self, code: Code, output_budget: int) -> Outcome:
+        self.capture.start(output_budget)
+        namespace = dict(self.namespace) if code.isolated else self.namespace
+        tampered: tuple[str, ...] = ()
+        score = failure = None
+        try:
+            statements, last = self._compile(code)
+            with self.guard.watching(namespace, [statements, last], code.trusted) as tampered:
+                evaluate(statements, namespace, self.ipython.loop_runner)
+                value = last and evaluate(last, namespace, self.ipython.loop_runner)
+            score = as_score(value)
+            self._display(value)
+        except BaseException as error:
+            failure = failure_of(error)
+        with suppress(BaseException):
+            self.ipython.events.trigger("post_execute")  # Matplotlib shows its figures here.
+        return Outcome(
+            "raised" if failure else "finished",
+            failure,
+            score,
+            self.capture.collected(),
+            self.capture.cut,
+            tampered,
+        )
+
+    def _compile(self, code: Code) -> Any:
+        flags = future_flags(self.namespace)
+        try:
+            compiled = compile_cell(code.name, code.source, flags)
+        except SyntaxError:
+            # IPython drops leading blank lines, and line numbers must stay the writer's own.
+            blank = code.source[: len(code.source) - len(code.source.lstrip())].count("\n")
+            python = self.ipython.input_transformer_manager.transform_cell(code.source)
+            compiled = compile_cell(code.name, "\n" * blank + python, flags)
+        if not code.trusted:  # So that `inspect` finds the student's code, and never a check's.
+            filename, lines = compiled[0].co_filename, code.source.splitlines(keepends=True)
+            linecache.cache[filename] = (len(code.source), None, lines, filename)
+        return compiled
+
+    def _display(self, value: Any) -> None:
+        if value is not None:
+            self.namespace["_"] = value
+            with suppress(Exception):
+                self.capture.display(
+                    "execute_result", self.ipython.display_formatter.format(value)[0]
+                )

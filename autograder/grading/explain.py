@@ -1,0 +1,66 @@
+"""Put a failed cell into words, pointing at the learner's own line."""
+
+from autograder.execution.records import Failure, Frame, Limits, Outcome
+from autograder.notebooks.merge import Slot
+
+_ASSERTIONS = ("AssertionError", "CheckFailed")
+
+
+def is_assertion(failure: Failure, slots: list[Slot]) -> bool:
+    """Whether a check rejected the result, rather than the learner's code breaking."""
+    own_assert = failure.kind == "AssertionError" and own_frame(failure, slots)
+    return failure.kind in _ASSERTIONS and not own_assert
+
+
+def own_frame(failure: Failure | None, slots: list[Slot]) -> tuple[Slot, int] | None:
+    """The innermost line of the learner's own at which it failed."""
+    for frame in reversed(failure.frames if failure else ()):
+        if (slot := _slot(frame, slots)) and slot.is_students:
+            return slot, frame.line
+    return None
+
+
+def explain(outcome: Outcome, slots: list[Slot], limits: Limits) -> str:
+    failure = outcome.failure
+    if failure and outcome.ending == "raised" and is_assertion(failure, slots):
+        return failure.message or _failed_line(failure, slots)
+    lines = [what_happened(outcome, limits), own_line(failure, slots)]
+    return "\n".join(filter(None, [*lines, *(failure.notes if failure else ())]))
+
+
+def what_happened(outcome: Outcome, limits: Limits) -> str:
+    if outcome.ending == "timeout":
+        return f"Stopped at the time limit of {outcome.limit:g} s. Is there a loop that never ends?"
+    if outcome.ending == "memory":
+        return f"Stopped at the memory limit of {limits.memory_bytes / 2**30:.3g} GiB."
+    if outcome.failure is None:
+        return "Python crashed, or was made to exit, before the cell finished."
+    return ": ".join(filter(None, [outcome.failure.kind, outcome.failure.message]))
+
+
+def own_line(failure: Failure | None, slots: list[Slot]) -> str:
+    if not (found := own_frame(failure, slots)):
+        return ""
+    slot, line = found
+    number = slot.cell.first_line + line - 1
+    return f"In {slot.cell.place}, line {number}:\n    {_text(slot, line)}".rstrip()
+
+
+def _failed_line(failure: Failure, slots: list[Slot]) -> str:
+    """For an `assert` with no message: its text, unless it is hidden."""
+    slot = _slot(failure.frames[-1], slots) if failure.frames else None
+    if slot:
+        line = failure.frames[-1].line
+        above = "\n".join(slot.cell.source.split("\n")[:line])
+        if above.count("BEGIN HIDDEN TESTS") == above.count("END HIDDEN TESTS"):
+            return f"This does not hold:\n    {_text(slot, line)}"
+    return "A hidden test failed. Try inputs other than those of the visible tests."
+
+
+def _slot(frame: Frame, slots: list[Slot]) -> Slot | None:
+    known = frame.cell.isdecimal() and len(frame.cell) < 9 and int(frame.cell) < len(slots)
+    return slots[int(frame.cell)] if known else None
+
+
+def _text(slot: Slot, line: int) -> str:
+    return "".join(slot.cell.source.split("\n")[line - 1 : line]).strip()[:200]

@@ -1,0 +1,53 @@
+"""What grading finds."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+Verdict = Literal["passed", "wrong", "error", "stopped", "not_attempted"]
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    challenge: str
+    name: str
+    grade_id: str
+    tier: str
+    claim: str
+    verdict: Verdict
+    points: float
+    max_points: float
+    hint: str = ""  # What went wrong, in words for the learner.
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict == "passed"
+
+    def as_json(self) -> dict[str, Any]:
+        points = {"points": tidy(self.points), "max_points": tidy(self.max_points)}
+        return {**vars(self), **points, "passed": self.passed}
+
+
+@dataclass(frozen=True)
+class Graded:
+    """One notebook's result."""
+
+    checks: list[CheckResult]
+    notes: list[str]
+    needs_review: bool = False
+
+
+def tidy(points: float) -> float:
+    """7 rather than 7.0, and 0.3 rather than 0.30000000000000004."""
+    return int(points) if points == int(points) else round(points, 9)
+
+
+def overall(checks: list[CheckResult]) -> Verdict:
+    """One word for a challenge. Something begun and left unfinished counts as wrong."""
+    verdicts = {check.verdict for check in checks}
+    if len(verdicts) == 1:
+        return verdicts.pop()
+    if "wrong" not in verdicts:
+        for verdict in ("stopped", "error"):
+            if verdict in verdicts:
+                return verdict
+    return "wrong"

@@ -1,0 +1,1 @@
+"""What a learner does on their own machine: lay out the exercises, and check answers."""

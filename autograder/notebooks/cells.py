@@ -1,0 +1,111 @@
+"""A notebook's cells as plain records, read without importing Jupyter."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from autograder.errors import UserError
+
+MAX_FILE_BYTES = 100 * 2**20
+MAX_CELLS = 5000
+_DEFINITION = re.compile(r"^(?:(?:async +)?def +|class +)(\w+)|^(\w+) *(?::[^=\n]+)?=(?!=)", re.M)
+
+
+@dataclass(frozen=True)
+class Cell:
+    kind: str  # "code", "markdown" or "raw"
+    source: str
+    id: str = ""
+    metadata: dict[str, Any] = field(default_factory=dict)
+    place: str = ""  # How to point its owner to it: "cell 7", or a file's name.
+    first_line: int = 1
+
+    @property
+    def nbgrader(self) -> dict[str, Any]:
+        found = self.metadata.get("nbgrader")
+        return found if isinstance(found, dict) else {}
+
+    @property
+    def grade_id(self) -> str:
+        return str(self.nbgrader.get("grade_id") or "")
+
+    @property
+    def is_answer(self) -> bool:
+        return bool(self.nbgrader.get("solution"))
+
+    @property
+    def is_check(self) -> bool:
+        return bool(self.nbgrader.get("grade")) and not self.is_answer and self.kind == "code"
+
+    @property
+    def is_by_hand(self) -> bool:
+        """Whether it carries points that a person awards."""
+        return bool(self.nbgrader.get("grade") or self.nbgrader.get("task")) and not self.is_check
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether its text is the instructor's, whatever the student did to it."""
+        return not self.is_answer and any(map(self.nbgrader.get, ("grade", "locked", "task")))
+
+    @property
+    def points(self) -> float:
+        return float(self.nbgrader.get("points") or 0)
+
+    @property
+    def defines(self) -> set[str]:
+        """Names bound at the top level. By pattern, so that it sees past a syntax error."""
+        if self.kind != "code":
+            return set()
+        return {named or assigned for named, assigned in _DEFINITION.findall(self.source)}
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise UserError(
+                f"{path} is larger than {MAX_FILE_BYTES >> 20} MB. "
+                "Clear its outputs and save it again."
+            )
+        return path.read_bytes()
+    except OSError as error:
+        raise UserError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
+
+
+def read_cells(path: Path) -> list[Cell]:
+    return parse_cells(read_bytes(path), str(path))
+
+
+def parse_cells(content: bytes, name: str) -> list[Cell]:
+    advice = "Save it again from Jupyter, as an .ipynb file."
+    if not content.strip():
+        raise UserError(f"{name} is empty. {advice}")
+    try:
+        document = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise UserError(f"{name} is cut off or is not a notebook ({error}). {advice}") from error
+    cells = document.get("cells") if isinstance(document, dict) else None
+    if not isinstance(cells, list):
+        raise UserError(f"{name} has no list of cells, so it is not a notebook. {advice}")
+    if len(cells) > MAX_CELLS:
+        raise UserError(f"{name} has more than {MAX_CELLS:,} cells. Delete those it does not need.")
+    return cells_of(cells)
+
+
+def cells_of(cells: list[Any]) -> list[Cell]:
+    """Records for the `cells` list of a notebook document."""
+    return [_cell(raw, number) for number, raw in enumerate(cells, 1) if isinstance(raw, dict)]
+
+
+def _cell(raw: dict[str, Any], number: int) -> Cell:
+    source, metadata, kind = raw.get("source") or "", raw.get("metadata"), raw.get("cell_type")
+    text = "".join(map(str, source)) if isinstance(source, list) else str(source)
+    return Cell(
+        kind=kind if kind in ("code", "markdown") else "raw",
+        # JSON can spell half of a surrogate pair, which could never be written out again.
+        source=text.replace("\r\n", "\n").encode(errors="replace").decode(),
+        id=str(raw.get("id") or ""),
+        metadata=metadata if isinstance(metadata, dict) else {},
+        place=f"cell {number}",
+    )

@@ -1,0 +1,111 @@
+"""A source notebook as challenges: a prompt, an answer and the checks that follow it."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import takewhile
+from pathlib import Path
+
+from autograder.notebooks import regions
+from autograder.notebooks.cells import Cell, read_cells
+
+_HINT = re.compile(r"<details>\s*<summary>Hint.*?</summary>(.*?)</details>", re.S)
+_TITLE = re.compile(r"\A#+ *(?:\d+\. *)?(.*)\n?")
+
+
+@dataclass(frozen=True)
+class Check:
+    challenge: str
+    cell: Cell
+
+    @property
+    def name(self) -> str:
+        return self.cell.grade_id.removeprefix(f"{self.challenge}-")
+
+    @property
+    def tier(self) -> str:
+        return "edge" if "edge" in self.cell.metadata.get("tags", ()) else "core"
+
+    @property
+    def claim(self) -> str:
+        """What passing shows: the comment that the cell opens with."""
+        lines = regions.visible(self.cell.source).splitlines()
+        comment = takewhile(lambda line: line.startswith("# "), lines)
+        text = " ".join(line[2:] for line in comment).removeprefix("Hidden check: ")
+        return text[:1].upper() + text[1:]
+
+
+@dataclass(frozen=True)
+class Challenge:
+    id: str
+    title: str
+    prompt: str
+    hints: tuple[str, ...]
+    answer: Cell
+    checks: tuple[Check, ...]
+
+    @cached_property
+    def stub(self) -> str:
+        return regions.stub(self.answer.source)
+
+    @cached_property
+    def names(self) -> set[str]:
+        """What the learner is asked to define."""
+        return replace(self.answer, source=self.stub).defines
+
+    @property
+    def solution(self) -> str:
+        return regions.unmarked(self.answer.source)
+
+    @property
+    def points(self) -> float:
+        return sum(check.cell.points for check in self.checks)
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    cells: tuple[Cell, ...]
+    challenges: tuple[Challenge, ...]
+    checks: tuple[Check, ...]  # Those of the challenges, and any that precede the first answer.
+
+    @property
+    def assignment(self) -> str:
+        return self.path.parent.name
+
+    @property
+    def given(self) -> list[Cell]:
+        """The code that the learner gets ready-made."""
+        return [c for c in self.cells if c.kind == "code" and not (c.is_answer or c.is_check)]
+
+
+def read_source(path: Path) -> Source:
+    return source_of(path, read_cells(path))
+
+
+def source_of(path: Path, cells: list[Cell]) -> Source:
+    checks, challenge = [], ""
+    for cell in cells:
+        if cell.is_answer and cell.kind == "code":
+            challenge = cell.grade_id
+        elif cell.is_check:
+            checks.append(Check(challenge or cell.grade_id, cell))
+    challenges = [
+        _challenge(before, cell, checks)
+        for before, cell in zip([None, *cells], cells, strict=False)
+        if cell.is_answer and cell.kind == "code"
+    ]
+    return Source(path, tuple(cells), tuple(challenges), tuple(checks))
+
+
+def _challenge(before: Cell | None, answer: Cell, checks: list[Check]) -> Challenge:
+    text = before.source if before and before.kind == "markdown" and not before.is_answer else ""
+    title = _TITLE.match(text)
+    return Challenge(
+        id=answer.grade_id,
+        title=title[1] if title else answer.grade_id,
+        prompt=_HINT.sub("", _TITLE.sub("", text)).strip(),
+        hints=tuple(hint.strip() for hint in _HINT.findall(text)),
+        answer=answer,
+        checks=tuple(check for check in checks if check.challenge == answer.grade_id),
+    )

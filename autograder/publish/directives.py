@@ -1,0 +1,135 @@
+"""The Challenge, Solution and Verification blocks, filled from the solution notebooks."""
+
+from functools import cache
+from html import escape
+from itertools import dropwhile
+from pathlib import Path
+from typing import ClassVar
+
+from docutils import nodes
+from docutils.parsers.rst import directives
+from docutils.statemachine import StringList
+from sphinx.util.docutils import SphinxDirective
+
+from autograder import course
+from autograder.grading.results import tidy
+from autograder.notebooks import regions
+from autograder.notebooks.source import Challenge, Check, Source, read_source
+
+
+@cache
+def _read(path: Path, changed: float) -> Source:
+    return read_source(path)
+
+
+class _Block(SphinxDirective):
+    """Takes a challenge's id. The page is named for the assignment that holds the challenge."""
+
+    required_arguments = 1
+    has_content = True
+
+    def find(self) -> tuple[Source, Challenge]:
+        folder = course.SOLUTIONS / Path(self.env.docname).name
+        for path in course.notebooks_in(folder):
+            for file in course.files_in(folder):
+                self.env.note_dependency(str(file))
+            source = _read(path, path.stat().st_mtime)
+            for challenge in source.challenges:
+                if challenge.id == self.arguments[0]:
+                    return source, challenge
+        raise self.error(f"{folder} has no challenge `{self.arguments[0]}`.")
+
+    def markdown(self, text: str) -> list[nodes.Node]:
+        holder = nodes.Element()
+        self.state.nested_parse(StringList(text.splitlines()), self.content_offset, holder)
+        return list(holder.children)
+
+    def body(self) -> list[nodes.Node]:
+        return self.markdown("\n".join(self.content))
+
+
+class ChallengeBlock(_Block):
+    def run(self) -> list[nodes.Node]:
+        source, challenge = self.find()
+        number = f"{source.assignment.partition('_')[0].lstrip('0')}.{source.challenges.index(challenge) + 1}"  # noqa: E501
+        anchor = nodes.make_id(f"challenge-{challenge.id}")
+        hints = [
+            node
+            for count, hint in enumerate(challenge.hints, 1)
+            for node in _folded("hint", f"Hint {count}", self.markdown(hint))
+        ]
+        return [
+            _html(
+                f'<div class="bayes-block bayes-challenge" id="{anchor}" '
+                f'data-challenge="{escape(challenge.id)}"><p class="bayes-heading">'
+                f'<a class="bayes-kind" href="#{anchor}">Challenge {number}</a> '
+                f'<span class="bayes-title">{escape(challenge.title)}</span> '
+                f'<span class="bayes-points">{_points(challenge.points)}</span></p>'
+            ),
+            *self.markdown(challenge.prompt),
+            _python(challenge.stub),
+            *hints,
+            _html("</div>"),
+        ]
+
+
+class SolutionBlock(_Block):
+    def run(self) -> list[nodes.Node]:
+        _, challenge = self.find()
+        heading = '<span class="bayes-kind">Solution</span> Open it once you have had a go'
+        return _folded("block bayes-solution", heading, [_python(challenge.solution), *self.body()])
+
+
+class VerificationBlock(_Block):
+    """`:show:` names hidden checks to unfold."""
+
+    option_spec: ClassVar = {"show": directives.unchanged}
+
+    def run(self) -> list[nodes.Node]:
+        _, challenge = self.find()
+        shown = set(self.options.get("show", "").replace(",", " ").split())
+        if unknown := shown - {check.name for check in challenge.checks}:
+            raise self.error(f"`{challenge.id}` has no check `{min(unknown)}`.")
+        return [
+            _html(
+                '<div class="bayes-block bayes-verification"><p class="bayes-heading">'
+                '<span class="bayes-kind">Verification</span></p>'
+            ),
+            *self.body(),
+            *(node for check in challenge.checks for node in _check(check, check.name in shown)),
+            _html("</div>"),
+        ]
+
+
+def _check(check: Check, shown: bool) -> list[nodes.Node]:
+    claim = "".join(
+        f"<code>{part}</code>" if index % 2 else part
+        for index, part in enumerate(escape(check.claim).split("`"))
+    )
+    heading = (
+        f'{claim} <span class="bayes-points">{check.tier}, {_points(check.cell.points)}</span>'
+    )
+    lines = regions.unmarked(check.cell.source).splitlines()
+    code = "\n".join(dropwhile(lambda line: line.startswith("#"), lines)).strip()
+    return _folded(
+        "check", heading, [_python(code)], shown or not regions.hidden(check.cell.source)
+    )
+
+
+def _folded(
+    kind: str, heading: str, body: list[nodes.Node], shown: bool = False
+) -> list[nodes.Node]:
+    opening = f'<details class="bayes-{kind}"{" open" * shown}><summary>{heading}</summary>'
+    return [_html(opening), *body, _html("</details>")]
+
+
+def _points(points: float) -> str:
+    return f"{tidy(points)} point{'s' * (points != 1)}"
+
+
+def _python(code: str) -> nodes.Node:
+    return nodes.literal_block(code, code, language="python")
+
+
+def _html(text: str) -> nodes.Node:
+    return nodes.raw("", text, format="html")

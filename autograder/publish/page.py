@@ -1,0 +1,56 @@
+"""What a page of the book calls, in its first cell."""
+
+from contextlib import chdir
+from pathlib import Path
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+from IPython.core.getipython import get_ipython
+from matplotlib_inline.backend_inline import set_matplotlib_formats
+
+from autograder import course
+from autograder.notebooks.source import read_source
+
+# Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
+BLUE, ORANGE, GREEN = "#0072B2", "#E69F00", "#009E73"
+RED, PURPLE, SKY = "#D55E00", "#CC79A7", "#56B4E9"
+GREY, INK = "#8A8F98", "#24292F"
+
+
+def use_book_style() -> None:
+    plt.switch_backend("module://matplotlib_inline.backend_inline")
+    plt.style.use(Path(__file__).with_name("book.mplstyle"))
+    set_matplotlib_formats("retina")
+    np.set_printoptions(legacy="1.25")  # 0.5, not np.float64(0.5).
+    if shell := get_ipython():
+        _prepare_inline_values(shell)
+
+
+def _prepare_inline_values(shell: Any) -> None:
+    def print_text(text: str, printer: Any, cycle: bool) -> None:
+        # On its own it belongs to a sentence, and needs no quotation marks.
+        printer.text(text if len(printer.stack) < 2 else repr(text))
+
+    def note_semicolon(cell: Any) -> None:
+        # IPython looks at the last cell in its history, where inline expressions never go. So a
+        # figure's closing semicolon would silence every value in the paragraphs below it.
+        quiet = shell.displayhook.semicolon_at_end_of_expression(cell.raw_cell)
+        shell.displayhook.quiet = lambda: quiet
+
+    shell.display_formatter.formatters["text/plain"].for_type(str, print_text)
+    shell.events.register("pre_run_cell", note_semicolon)
+
+
+def load_solutions(assignment: str, namespace: dict[str, Any]) -> None:
+    """Define an assignment's given code and published solutions, from their one master."""
+    folder = course.SOLUTIONS / assignment
+    (path,) = course.notebooks_in(folder)
+    with chdir(folder):
+        for cell in read_source(path).cells:
+            if cell.kind == "code" and not cell.is_check:
+                exec(compile(cell.source, f"{path.name}, {cell.place}", "exec"), namespace)
+
+
+def data_file(assignment: str, name: str) -> Path:
+    return course.SOLUTIONS / assignment / name
