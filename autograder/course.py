@@ -1,5 +1,8 @@
 """Where the course's own files are, in a checkout or in an installed wheel."""
 
+import os
+import shutil
+import sysconfig
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -17,25 +20,38 @@ def notebooks_in(folder: Path) -> list[Path]:
 
 def assignments_in(source: Path, wanted: Sequence[str] = ()) -> list[Path]:
     """The assignment folders that `wanted` names, in full or by number; all if it is empty."""
-    folders = sorted(
-        folder
-        for folder in source.glob("*")
-        if not folder.name.startswith(".") and notebooks_in(folder)
-    )
-    if not folders:
+    names = sorted(folder.name for folder in source.glob("[!.]*") if notebooks_in(folder))
+    if not names:
         raise UserError(f"{source} holds no assignment: each is a folder with a notebook in it.")
-    return list(dict.fromkeys(_named(name, folders) for name in wanted)) or folders
+    return [source / name for name in chosen(names, wanted, source)]
 
 
-def _named(name: str, folders: list[Path]) -> Path:
-    name = Path(name).name  # Tab completion gives `source/ps1/`.
-    matches = [folder for folder in folders if folder.name == name] or [
-        folder for folder in folders if folder.name.partition("_")[0] == name.zfill(2)
-    ]
-    if len(matches) != 1:
-        choices = ", ".join(folder.name for folder in folders)
-        raise UserError(f"{folders[0].parent} has no assignment '{name}'. Choose from: {choices}.")
-    return matches[0]
+def chosen(names: list[str], wanted: Sequence[str], source: Path) -> list[str]:
+    found = []
+    for word in (Path(word).name for word in wanted):  # Tab completion gives `source/ps1/`.
+        numbered = [name for name in names if name.partition("_")[0] == word.zfill(2)]
+        matches = [word] if word in names else numbered
+        if len(matches) != 1:
+            raise UserError(
+                f"{source} has no assignment '{word}'. Choose from: {', '.join(names)}."
+            )
+        found += matches
+    return list(dict.fromkeys(found)) or names
+
+
+def copy_new_files(original: Path, target: Path) -> list[Path]:
+    """Copy the files that `target` lacks, and return them."""
+    added = []
+    for file in files_in(original):
+        if not (copy := target / file.relative_to(original)).exists():
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            added.append(shutil.copyfile(file, copy))
+    return added
+
+
+def put_our_programs_on_path() -> None:
+    """nbgrader and Jupyter run programs by name, and our environment may not be activated."""
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
 
 
 def files_in(folder: Path) -> list[Path]:

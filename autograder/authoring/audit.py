@@ -107,7 +107,9 @@ def _examine(bench: Bench, challenge: Challenge, recorded: Recorded, options: Op
     (stub,) = try_answer(bench, challenge, challenge.stub, SECONDS)
     found.faults += [f"The untouched stub passes `{c.name}`." for c in stub.checks if c.passed]
     for right in recorded.right:
-        trials = try_answer(bench, challenge, right.code, SECONDS / HEADROOM, seeds=range(options.seeds))  # fmt: skip
+        trials = try_answer(
+            bench, challenge, right.code, SECONDS / HEADROOM, seeds=range(options.seeds)
+        )
         found.faults += _unfair(f"The right answer '{right.label}'", trials)
     for wrong in recorded.wrong:
         found.faults += _missed(

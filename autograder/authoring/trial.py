@@ -66,15 +66,18 @@ def try_answer(
 
     rounds: dict[int, Outcomes] = {}
     current: Outcomes = {}
-    with borrow(bench.setup) as runner, runner.folder(bench.files) as start:
-        with closing(run_cells(start, cells, limits)) as outcomes:
-            for cell, outcome in zip(cells, outcomes, strict=True):
-                if cell.name.startswith("seed "):
-                    current = rounds[int(cell.name.removeprefix("seed "))] = dict(current)
-                    continue
-                current[int(cell.name)] = outcome
-                if until_failure and cell.isolated and outcome.ending != "finished":
-                    break
+    with (
+        borrow(bench.setup) as runner,
+        runner.folder(bench.files) as start,
+        closing(run_cells(start, cells, limits)) as outcomes,
+    ):
+        for cell, outcome in zip(cells, outcomes, strict=True):
+            if cell.name.startswith("seed "):
+                current = rounds[int(cell.name.removeprefix("seed "))] = dict(current)
+                continue
+            current[int(cell.name)] = outcome
+            if until_failure and cell.isolated and outcome.ending != "finished":
+                break
     source = replace(bench.source, checks=challenge.checks)
     return [
         Trial(

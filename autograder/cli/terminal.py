@@ -20,8 +20,12 @@ def console() -> Console:
     )
 
 
+def printable(content: str) -> str:
+    return _CONTROL.sub("?", content)
+
+
 def text(content: str, style: str = "") -> Text:
-    return Text(_CONTROL.sub("?", content), style)
+    return Text(printable(content), style)
 
 
 def indented(content: str, columns: int, style: str = "") -> Padding:

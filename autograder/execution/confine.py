@@ -18,6 +18,7 @@ def isolate_server() -> None:
     if os.geteuid() != 0:
         linux.enter_user_namespace()
     linux.unshare(linux.NEW_MOUNTS | linux.NEW_NETWORK | linux.NEW_HOST | linux.NEW_PIDS)
+    linux.leave_keyring()
     if child := os.fork():
         os.waitpid(child, 0)
         os._exit(0)

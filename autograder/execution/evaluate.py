@@ -17,18 +17,19 @@ _PREFIX = "<cell "
 _ANNOTATIONS = __future__.annotations.compiler_flag
 
 
-def compile_cell(name: str, source: str, flags: int = 0) -> tuple[CodeType, CodeType | None]:
-    """The cell's statements and, apart from them, the expression that it ends in."""
+def compile_cell(name: str, source: str, flags: int = 0) -> list[CodeType]:
+    """The cell's statements and then, if it ends in an expression, that expression."""
     filename = f"{_PREFIX}{name}>"
     flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
     tree = ast.parse(source, filename)
-    last = None
+    last = []
     if tree.body and isinstance(final := tree.body[-1], ast.Expr):
-        after = source.split("\n")[(final.end_lineno or 1) - 1].encode()[final.end_col_offset :]
+        lines = source.encode().splitlines()
+        after = lines[(final.end_lineno or 1) - 1][final.end_col_offset :]
         if not after.lstrip().startswith(b";"):
-            last = compile(ast.Expression(final.value), filename, "eval", flags, optimize=0)
+            last = [compile(ast.Expression(final.value), filename, "eval", flags, optimize=0)]
             tree.body.pop()
-    return compile(tree, filename, "exec", flags, optimize=0), last
+    return [compile(tree, filename, "exec", flags, optimize=0), *last]
 
 
 def future_flags(namespace: dict[str, Any]) -> int:

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+from contextlib import suppress
 from pathlib import Path
 
 NEW_MOUNTS, NEW_HOST, NEW_IPC = 0x20000, 0x4000000, 0x8000000
@@ -10,6 +11,7 @@ NO_SETUID, NO_DEVICES, NO_EXEC = 2, 4, 8
 BIND, RECURSIVE, PRIVATE = 0x1000, 0x4000, 0x40000
 _DETACH, _SET_DUMPABLE, _NO_NEW_PRIVILEGES = 2, 4, 38
 _MOUNT_SETATTR = 442  # The same number on every architecture.
+_KEYCTL, _JOIN_SESSION_KEYRING = {"x86_64": 250, "aarch64": 219}, 1
 _AT_CWD, _AT_RECURSIVE, _ATTRIBUTES_READ_ONLY_NO_SETUID = -100, 0x8000, 3
 
 _libc = ctypes.CDLL(None, use_errno=True)
@@ -61,6 +63,13 @@ def enter_user_namespace() -> None:
     write_setting("/proc/self/setgroups", "deny")
     write_setting("/proc/self/uid_map", f"{user} {user} 1")
     write_setting("/proc/self/gid_map", f"{group} {group} 1")
+
+
+def leave_keyring() -> None:
+    """Namespaces do not cover the kernel's keyrings, where login tickets may be kept."""
+    if number := _KEYCTL.get(os.uname().machine):
+        with suppress(OSError):  # Then the kernel has none, or a container forbids them.
+            _call("syscall", number, _JOIN_SESSION_KEYRING, 0)
 
 
 def drop_capabilities() -> None:

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from autograder.execution import confine, filesystem
 from autograder.execution.records import Code, Limits
+from autograder.execution.tamper import Guard
 
 if TYPE_CHECKING:
     from autograder.execution.shell import Shell
@@ -74,9 +75,10 @@ def _try_confinement(limits: Limits) -> None:
 
 def _warm_up(setup: dict[str, Any]) -> "Shell":
     # Imported only now: a process that has threads cannot change its namespaces.
-    from autograder.execution import worker
+    from autograder.execution.shell import Shell
 
-    shell = worker.Shell()
+    importlib.import_module("autograder.execution.worker")
+    shell = Shell()
     for name in setup["imports"]:
         with suppress(Exception):  # The cell that needs it will report it.
             importlib.import_module(name)
@@ -84,7 +86,7 @@ def _warm_up(setup: dict[str, Any]) -> "Shell":
         shell.run(Code("warm-up", _FIRST_FIGURE, trusted=True), output_budget=0)
     shell.run(Code("warm-up", "0", trusted=True), output_budget=0)
     if setup["guarded"]:
-        shell.guard.remember(setup["imports"], setup["asked_for"])
+        shell.guard = Guard(setup["imports"], setup["asked_for"])
     gc.collect()
     gc.freeze()  # Or each worker's collector would touch, and so copy, every inherited page.
     return shell

@@ -6,10 +6,12 @@ hooking it cannot change how a cell is seen to end.
 
 import linecache
 import sys
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from types import CodeType
 from typing import Any
 
 from IPython.core.displaypub import DisplayPublisher
+from IPython.core.inputtransformer2 import TransformerManager
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
@@ -34,7 +36,7 @@ class _Headless(InteractiveShell):
         """There is no window to open."""
 
     def enable_matplotlib(self, gui: str | None = None) -> Any:
-        return super().enable_matplotlib("inline")
+        return super().enable_matplotlib("inline")  # type: ignore[no-untyped-call]
 
     def init_virtualenv(self) -> None:
         """The worker was started by the right Python already."""
@@ -47,27 +49,28 @@ def _install_nothing(line: str) -> None:
 class Shell:
     def __init__(self) -> None:
         config = Config({"HistoryManager": {"enabled": False}})
-        self.ipython = _Headless.instance(config=config, display_pub_class=_Publisher)
+        self.ipython: Any = _Headless.instance(config=config, display_pub_class=_Publisher)
         self.namespace: dict[str, Any] = self.ipython.user_ns
         self.namespace.update(exit=sys.exit, quit=sys.exit)
         for installer in ("pip", "conda", "mamba", "micromamba", "uv"):
             self.ipython.register_magic_function(_install_nothing, magic_name=installer)
         self.capture = self.ipython.display_pub.capture = Capture()
         sys.stdout, sys.stderr = Stream("stdout", self.capture), Stream("stderr", self.capture)
-        self.guard = Guard()
+        self.magics = TransformerManager()  # Our own, since a cell can add to the shell's.
+        self.guard: Guard | None = None
 
     def run(self, code: Code, output_budget: int) -> Outcome:
+        guard = self.guard if code.trusted else None
+        tampered = guard.restore_basics() if guard else []
         self.capture.start(output_budget)
         namespace = dict(self.namespace) if code.isolated else self.namespace
-        tampered: tuple[str, ...] = ()
         score = failure = None
         try:
-            statements, last = self._compile(code)
-            with self.guard.watching(namespace, [statements, last], code.trusted) as tampered:
-                evaluate(statements, namespace, self.ipython.loop_runner)
-                value = last and evaluate(last, namespace, self.ipython.loop_runner)
-            score = as_score(value)
-            self._display(value)
+            parts = self._compile(code)
+            with guard.watching(namespace, parts, tampered) if guard else nullcontext():
+                values = [evaluate(part, namespace, self.ipython.loop_runner) for part in parts]
+            score = as_score(values[-1])
+            self._display(values[-1])
         except BaseException as error:
             failure = failure_of(error)
         with suppress(BaseException):
@@ -78,17 +81,17 @@ class Shell:
             score,
             self.capture.collected(),
             self.capture.cut,
-            tampered,
+            tuple(tampered),
         )
 
-    def _compile(self, code: Code) -> Any:
+    def _compile(self, code: Code) -> list[CodeType]:
         flags = future_flags(self.namespace)
         try:
             compiled = compile_cell(code.name, code.source, flags)
         except SyntaxError:
             # IPython drops leading blank lines, and line numbers must stay the writer's own.
             blank = code.source[: len(code.source) - len(code.source.lstrip())].count("\n")
-            python = self.ipython.input_transformer_manager.transform_cell(code.source)
+            python = self.magics.transform_cell(code.source)
             compiled = compile_cell(code.name, "\n" * blank + python, flags)
         if not code.trusted:  # So that `inspect` finds the student's code, and never a check's.
             filename, lines = compiled[0].co_filename, code.source.splitlines(keepends=True)

@@ -3,11 +3,14 @@
 import builtins
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dis import get_instructions
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
+
+_ALWAYS_WATCHED = ("autograder", "builtins", "ast")
+_MADE_AT_RUN_TIME = 1 << 9  # A class's flag. The others cannot be patched.
 
 
 class _Binding(NamedTuple):
@@ -18,87 +21,99 @@ class _Binding(NamedTuple):
 
 
 class Guard:
-    """Does nothing until `remember` has recorded the untouched state."""
+    """Records builtins, our own modules and the assignment's packages, before any cell runs."""
 
-    def __init__(self) -> None:
+    def __init__(self, imports: Collection[str], asked_for: Collection[str]) -> None:
+        self.asked_for = {"_", *asked_for}
         self.always: list[_Binding] = []
         self.by_name: dict[str, list[_Binding]] = defaultdict(list)
         self.modules: dict[str, ModuleType] = {}
         self.given: dict[str, Any] = {}  # Functions and modules that trusted cells have bound.
-        self.asked_for: frozenset[str] = frozenset()
-
-    def remember(self, imports: Iterable[str], asked_for: Iterable[str]) -> None:
-        """Record builtins, our own modules, and the packages that the assignment imports."""
-        self.asked_for = frozenset(asked_for)
-        packages = {name.partition(".")[0] for name in imports}
+        packages = {name.partition(".")[0] for name in imports} - {"sys"}
         seen: set[int] = set()
         for name, module in list(sys.modules.items()):
             package = name.partition(".")[0]
-            ours = package in ("autograder", "builtins")
-            if not ours and (package not in packages or "._" in name or name == "sys"):
-                continue
-            if ours or name in packages or name in imports:
+            always = package in _ALWAYS_WATCHED
+            if always or name in packages or name in imports:
                 self.modules[name] = module
-            for binding in _bindings(module, seen):
-                (self.always if ours else self.by_name[binding.name]).append(binding)
+            if always or (package in packages and "._" not in name):
+                for binding in _bindings(module, seen):
+                    (self.always if always else self.by_name[binding.name]).append(binding)
 
-    @contextmanager
-    def watching(
-        self, namespace: dict[str, Any], parts: list[CodeType | None], trusted: bool
-    ) -> Iterator[tuple[str, ...]]:
-        """Around a trusted cell: put back what was replaced, and say what that was."""
-        if not (trusted and self.modules):
-            yield ()
-            return
-        codes = [code for part in parts if part for code in _nested(part)]
-        tampered = (*self._restore(codes), *self._shadowed(namespace, codes))
-        before = dict(namespace)
-        try:
-            yield tampered
-        finally:
-            for name, value in namespace.items():
-                if value is not before.get(name) and (callable(value) or type(value) is ModuleType):
-                    self.given[name] = value
-
-    def _restore(self, codes: list[CodeType]) -> list[str]:
-        changed = []
-        names = {name for code in codes for name in code.co_names}
-        used = [binding for name in names for binding in self.by_name.get(name, ())]
-        for owner, name, value, code in self.always + used:
-            if owner.__dict__.get(name) is not value or (code and value.__code__ is not code):
-                setattr(owner, name, value)
-                if code:
-                    value.__code__ = code
-                changed.append(f"{owner.__name__}.{name}")
+    def restore_basics(self) -> list[str]:
+        """Put back what every cell relies on, and say what had been replaced."""
+        changed = _restore(self.always)
         for name, module in self.modules.items():
             if sys.modules.get(name) is not module:
                 sys.modules[name] = module
                 changed.append(f"sys.modules[{name!r}]")
-        if sys.gettrace() or sys.getprofile():
-            sys.settrace(None)
-            sys.setprofile(None)
-            changed.append("a trace function")
+        sys.settrace(None)  # A trace function can jump over an assertion.
+        sys.setprofile(None)
         return changed
 
-    def _shadowed(self, namespace: dict[str, Any], codes: list[CodeType]) -> list[str]:
+    @contextmanager
+    def watching(
+        self, namespace: dict[str, Any], parts: list[CodeType], tampered: list[str]
+    ) -> Iterator[None]:
+        """Around a trusted cell. It calls the student's code, so look again afterwards."""
+        codes = [code for part in parts for code in _nested(part)]
+        names = {name for code in codes for name in code.co_names}
+        used = [binding for name in names for binding in self.by_name.get(name, ())]
+        tampered += _restore(used) + self._shadowed(namespace, names, codes)
+        before = dict(namespace)
+        try:
+            yield
+        finally:
+            if changed := [b for b in (*self.always, *used) if _is_changed(b)]:
+                # The instructor's cell may itself patch a library, and mean it to last.
+                meant = {name for op, name in _steps(codes) if op in ("STORE_ATTR", "DELETE_ATTR")}
+                self.always = [binding for binding in self.always if binding.name not in meant]
+                for name in meant:
+                    self.by_name.pop(name, None)
+                tampered += _restore([b for b in changed if b.name not in meant])
+            tampered += self._shadowed(namespace, names, codes)
+            for name, value in list(namespace.items()):
+                if value is not before.get(name) and _is_named_thing(value):
+                    self.given[name] = value
+
+    def _shadowed(
+        self, namespace: dict[str, Any], names: set[str], codes: list[CodeType]
+    ) -> list[str]:
         """Names that the cell reads, which no longer mean what the instructor meant."""
         suspects = {
             name
-            for code in codes
-            for name in code.co_names
-            if name in namespace and name not in self.asked_for and name != "_"
+            for name in (names & namespace.keys()) - self.asked_for
             if (meant := self.given.get(name, vars(builtins).get(name))) is not None
-            if not _stands_for(namespace[name], meant, name)
+            if not name.startswith("__") and not _stands_for(namespace[name], meant, name)
         }
         if not suspects:
             return []
-        read, bound = set(), set()
-        for step in (step for code in codes for step in get_instructions(code)):
-            if step.opname in ("LOAD_NAME", "LOAD_GLOBAL") and step.argval not in bound:
-                read.add(step.argval)
-            elif step.opname in ("STORE_NAME", "STORE_GLOBAL"):
-                bound.add(step.argval)
-        return sorted(suspects & read)
+        steps = _steps(codes)
+        read = {name for op, name in steps if op in ("LOAD_NAME", "LOAD_GLOBAL")}
+        bound = {name for op, name in steps if op in ("STORE_NAME", "STORE_GLOBAL")}
+        for name in suspects & bound & vars(builtins).keys():
+            self.asked_for.add(name)  # The instructor uses this builtin's name as a variable.
+        return sorted((suspects & read) - bound)
+
+
+def _is_changed(binding: _Binding) -> bool:
+    owner, name, value, code = binding
+    return owner.__dict__.get(name) is not value or (
+        code is not None and value.__code__ is not code
+    )
+
+
+def _restore(bindings: list[_Binding]) -> list[str]:
+    changed = [binding for binding in bindings if _is_changed(binding)]
+    for owner, name, value, code in changed:
+        setattr(owner, name, value)
+        if code:
+            value.__code__ = code
+    return [f"{binding.owner.__name__}.{binding.name}" for binding in changed]
+
+
+def _is_named_thing(value: Any) -> bool:
+    return isinstance(value, ModuleType) or (callable(value) and hasattr(value, "__name__"))
 
 
 def _stands_for(value: Any, meant: Any, name: str) -> bool:
@@ -108,11 +123,8 @@ def _stands_for(value: Any, meant: Any, name: str) -> bool:
     if isinstance(value, FunctionType) and value.__code__.co_filename.startswith("<"):
         return isinstance(meant, FunctionType) and _body(value.__code__) == _body(meant.__code__)
     home = sys.modules.get(getattr(value, "__module__", None) or "")
-    return (
-        getattr(home, "__name__", "__main__") != "__main__"
-        and getattr(value, "__name__", None) == name
-        and getattr(home, name, None) is value
-    )
+    is_library = getattr(home, "__name__", "__main__") != "__main__"
+    return is_library and getattr(home, name, None) is value
 
 
 def _body(code: CodeType) -> list[Any]:
@@ -123,18 +135,23 @@ def _body(code: CodeType) -> list[Any]:
 
 
 def _bindings(owner: Any, seen: set[int]) -> Iterator[_Binding]:
-    for name, value in list(vars(owner).items()):
+    for name, value in list(getattr(owner, "__dict__", {}).items()):
         if callable(value) or isinstance(value, ModuleType):
-            yield _Binding(
-                owner, name, value, value.__code__ if type(value) is FunctionType else None
-            )
-        # Bit 9 of the flags marks a class made at run time; the others cannot be patched.
-        is_class = isinstance(value, type) and value.__flags__ & 1 << 9
-        if is_class and isinstance(owner, ModuleType) and id(value) not in seen:
-            is_foreign = value.__module__.partition(".")[0] != owner.__name__.partition(".")[0]
-            if not is_foreign:
-                seen.add(id(value))
-                yield from _bindings(value, seen)
+            code = value.__code__ if type(value) is FunctionType else None
+            yield _Binding(owner, name, value, code)
+        if (
+            isinstance(owner, ModuleType)
+            and isinstance(value, type)
+            and value.__flags__ & _MADE_AT_RUN_TIME
+            and str(value.__module__).partition(".")[0] == owner.__name__.partition(".")[0]
+            and id(value) not in seen
+        ):
+            seen.add(id(value))
+            yield from _bindings(value, seen)
+
+
+def _steps(codes: list[CodeType]) -> list[tuple[str, Any]]:
+    return [(step.opname, step.argval) for code in codes for step in get_instructions(code)]
 
 
 def _nested(code: CodeType) -> Iterator[CodeType]:

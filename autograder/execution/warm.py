@@ -85,12 +85,14 @@ class WarmRunner:
                 ours.shutdown(socket.SHUT_RDWR)
                 self.control.send(b"stop")
 
-        with suppress(BrokenPipeError), ours, ours.makefile("wb") as requests:
-            with ours.makefile("rb") as replies:
-                try:
-                    yield Worker(requests, replies, self.server.pid, kill)
-                finally:
-                    kill()
+        requests, replies = ours.makefile("wb"), ours.makefile("rb")
+        try:
+            yield Worker(requests, replies, self.server.pid, kill)
+        finally:
+            kill()
+            for end in (requests, replies, ours):
+                with suppress(OSError):
+                    end.close()
 
     def close(self) -> None:
         with suppress(OSError):

@@ -22,7 +22,7 @@ _encode, _decode = JSONEncoder(default=str, skipkeys=True).encode, JSONDecoder()
 def serve(shell: Shell, requests: IO[bytes], replies: IO[bytes], pid: int) -> NoReturn:
     """Run cells until the other end hangs up. `pid` is this process as the other end knows it."""
     pending: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
-    sending, own_pid = threading.Lock(), os.getpid()
+    sending, own_pid, run = threading.Lock(), os.getpid(), shell.run
 
     def send(message: dict[str, Any]) -> None:
         if os.getpid() != own_pid:  # A cell forked, and its child has fallen out of the cell.
@@ -56,7 +56,7 @@ def serve(shell: Shell, requests: IO[bytes], replies: IO[bytes], pid: int) -> No
     while True:
         signal.signal(signal.SIGINT, interrupt)
         request = pending.get()
-        outcome = shell.run(Code(**request["code"]), request["output_budget"])
+        outcome = run(Code(**request["code"]), request["output_budget"])
         failure = outcome.failure and asdict(outcome.failure)
         send({**vars(outcome), "failure": failure, "ticket": request["ticket"]})
 

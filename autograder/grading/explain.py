@@ -48,12 +48,11 @@ def own_line(failure: Failure | None, slots: list[Slot]) -> str:
 
 def _failed_line(failure: Failure, slots: list[Slot]) -> str:
     """For an `assert` with no message: its text, unless it is hidden."""
-    slot = _slot(failure.frames[-1], slots) if failure.frames else None
-    if slot:
-        line = failure.frames[-1].line
-        above = "\n".join(slot.cell.source.split("\n")[:line])
-        if above.count("BEGIN HIDDEN TESTS") == above.count("END HIDDEN TESTS"):
-            return f"This does not hold:\n    {_text(slot, line)}"
+    for frame in failure.frames[-1:]:
+        slot = _slot(frame, slots)
+        text = _text(slot, frame.line) if slot else ""
+        if slot and text and text in map(str.strip, slot.cell.as_released.split("\n")):
+            return f"This does not hold:\n    {text}"
     return "A hidden test failed. Try inputs other than those of the visible tests."
 
 

@@ -3,7 +3,8 @@
 from autograder.execution.records import Limits, Outcome
 from autograder.grading.explain import explain, is_assertion, own_frame, own_line, what_happened
 from autograder.grading.results import CheckResult, Graded, Verdict
-from autograder.notebooks.merge import Slot, is_untouched
+from autograder.notebooks.merge import Slot
+from autograder.notebooks.recognise import is_untouched
 from autograder.notebooks.source import Challenge, Check, Source
 
 Outcomes = dict[int, Outcome]  # By slot.
@@ -23,19 +24,7 @@ def grade(source: Source, slots: list[Slot], outcomes: Outcomes, limits: Limits)
             challenge = challenges.get(check.challenge)
             verdict, hint = _diagnose(outcome, challenge, slots, outcomes, limits)
         doubts += _doubts(check, outcome, passed=points is not None)
-        checks.append(
-            CheckResult(
-                challenge=check.challenge,
-                name=check.name,
-                grade_id=check.cell.grade_id,
-                tier=check.tier,
-                claim=check.claim,
-                verdict=verdict,
-                points=points or 0,
-                max_points=check.cell.points,
-                hint=hint,
-            )
-        )
+        checks.append(CheckResult.of(check, verdict, points or 0, hint))
     doubts += _replaced(outcomes)
     notes = [*_interruptions(slots, outcomes, limits), *doubts]
     return Graded(checks, notes, needs_review=bool(doubts))

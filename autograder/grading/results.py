@@ -1,7 +1,9 @@
 """What grading finds."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, Self
+
+from autograder.notebooks.source import Check
 
 Verdict = Literal["passed", "wrong", "error", "stopped", "not_attempted"]
 
@@ -17,6 +19,11 @@ class CheckResult:
     points: float
     max_points: float
     hint: str = ""  # What went wrong, in words for the learner.
+
+    @classmethod
+    def of(cls, check: Check, verdict: Verdict, points: float, hint: str) -> Self:
+        about = check.challenge, check.name, check.cell.grade_id, check.tier, check.claim
+        return cls(*about, verdict, points, check.cell.points, hint)
 
     @property
     def passed(self) -> bool:

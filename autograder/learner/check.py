@@ -57,7 +57,7 @@ def check_file(path: Path, sources: list[Source], seconds: float) -> Report:
     runs = _script_runs(path, sources) if is_script else [_notebook_run(path, sources)]
     limits = Limits(seconds=seconds, seconds_after_timeout=seconds / 5)
     runner = SpawnedRunner(import_from=[path.parent])
-    challenges, checks, notes = [], [], []
+    checks, notes = [], []
     for source, slots in runs:
         # A script was written without sight of the checks, whose variables could replace its own.
         cells = cells_to_run(source, slots, isolate_checks=is_script)
@@ -65,9 +65,9 @@ def check_file(path: Path, sources: list[Source], seconds: float) -> Report:
             ended = zip(cells, run_cells(start, cells, limits), strict=True)
             outcomes = {int(code.name): outcome for code, outcome in ended}
         graded = grade(source, slots, outcomes, limits)
-        challenges += source.challenges
         checks += graded.checks
         notes += _stray_errors(slots, outcomes, limits)
+    challenges = [challenge for source, _ in runs for challenge in source.challenges]
     hints = {check.hint for check in checks}
     return Report(
         str(path), challenges, checks, [n for n in dict.fromkeys(notes) if n not in hints]

@@ -2,14 +2,17 @@
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from autograder.errors import UserError
+from autograder.notebooks import regions
 
 MAX_FILE_BYTES = 100 * 2**20
 MAX_CELLS = 5000
+_COMMA = re.compile(r"\s*,\s*")
 _DEFINITION = re.compile(r"^(?:(?:async +)?def +|class +)(\w+)|^(\w+) *(?::[^=\n]+)?=(?!=)", re.M)
 
 
@@ -21,6 +24,8 @@ class Cell:
     metadata: dict[str, Any] = field(default_factory=dict)
     place: str = ""  # How to point its owner to it: "cell 7", or a file's name.
     first_line: int = 1
+    attachments: Any = None
+    released: str | None = None  # A source cell's text as students got it, if nbgrader has said.
 
     @property
     def nbgrader(self) -> dict[str, Any]:
@@ -52,6 +57,12 @@ class Cell:
     @property
     def points(self) -> float:
         return float(self.nbgrader.get("points") or 0)
+
+    @property
+    def as_released(self) -> str:
+        if self.released is not None:
+            return self.released
+        return regions.stub(self.source) if self.is_answer else regions.visible(self.source)
 
     @property
     def defines(self) -> set[str]:
@@ -93,6 +104,19 @@ def parse_cells(content: bytes, name: str) -> list[Cell]:
     return cells_of(cells)
 
 
+def salvage_cells(content: bytes) -> list[Cell]:
+    """The whole cells at the start of a file that is cut off or damaged further on."""
+    text, decoder = content.decode(errors="replace"), json.JSONDecoder(strict=False)
+    cells: list[Any] = []
+    gap = re.search(r'"cells"\s*:\s*\[\s*', text)
+    with suppress(ValueError, RecursionError):
+        while gap and len(cells) < MAX_CELLS:
+            cell, end = decoder.raw_decode(text, gap.end())
+            cells.append(cell)
+            gap = _COMMA.match(text, end)
+    return cells_of(cells)
+
+
 def cells_of(cells: list[Any]) -> list[Cell]:
     """Records for the `cells` list of a notebook document."""
     return [_cell(raw, number) for number, raw in enumerate(cells, 1) if isinstance(raw, dict)]
@@ -108,4 +132,5 @@ def _cell(raw: dict[str, Any], number: int) -> Cell:
         id=str(raw.get("id") or ""),
         metadata=metadata if isinstance(metadata, dict) else {},
         place=f"cell {number}",
+        attachments=raw.get("attachments"),
     )

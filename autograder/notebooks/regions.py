@@ -10,8 +10,6 @@ _STUB = "# YOUR CODE HERE\nraise NotImplementedError()"
 
 def stub(source: str) -> str:
     """An answer cell as the student gets it."""
-    if _STUB.partition("\n")[0] in source and not _SOLUTION.search(source):
-        return source
     cleared, count = _SOLUTION.subn(
         lambda region: "\n".join(region[1] + line for line in _STUB.splitlines()), source
     )

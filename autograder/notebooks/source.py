@@ -29,7 +29,7 @@ class Check:
     @property
     def claim(self) -> str:
         """What passing shows: the comment that the cell opens with."""
-        lines = regions.visible(self.cell.source).splitlines()
+        lines = self.cell.as_released.splitlines()
         comment = takewhile(lambda line: line.startswith("# "), lines)
         text = " ".join(line[2:] for line in comment).removeprefix("Hidden check: ")
         return text[:1].upper() + text[1:]
@@ -46,12 +46,15 @@ class Challenge:
 
     @cached_property
     def stub(self) -> str:
-        return regions.stub(self.answer.source)
+        return self.answer.as_released
 
     @cached_property
     def names(self) -> set[str]:
         """What the learner is asked to define."""
-        return replace(self.answer, source=self.stub).defines
+        if named := replace(self.answer, source=self.stub).defines:
+            return named
+        tested = " ".join(check.cell.source for check in self.checks)
+        return self.answer.defines & set(re.findall(r"\w+", tested))
 
     @property
     def solution(self) -> str:
@@ -79,6 +82,10 @@ class Source:
         return [c for c in self.cells if c.kind == "code" and not (c.is_answer or c.is_check)]
 
 
+def without_hints(prompt: str) -> str:
+    return _HINT.sub("", prompt).strip()
+
+
 def read_source(path: Path) -> Source:
     return source_of(path, read_cells(path))
 
@@ -104,7 +111,7 @@ def _challenge(before: Cell | None, answer: Cell, checks: list[Check]) -> Challe
     return Challenge(
         id=answer.grade_id,
         title=title[1] if title else answer.grade_id,
-        prompt=_HINT.sub("", _TITLE.sub("", text)).strip(),
+        prompt=without_hints(_TITLE.sub("", text)),
         hints=tuple(hint.strip() for hint in _HINT.findall(text)),
         answer=answer,
         checks=tuple(check for check in checks if check.challenge == answer.grade_id),

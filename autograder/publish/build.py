@@ -1,8 +1,6 @@
 """Build the book, and serve it."""
 
-import os
 import shutil
-import sys
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from importlib.util import find_spec
@@ -25,8 +23,7 @@ def build(out: Path, jobs: int) -> None:
     from jupyter_book.sphinx import build_sphinx
 
     site = (BUILD / "html").resolve()
-    # Pages must run on this Python, even if its environment is not activated.
-    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    course.put_our_programs_on_path()
     status = build_sphinx(
         course.ROOT,
         site,

@@ -21,7 +21,7 @@ GREY, INK = "#8A8F98", "#24292F"
 def use_book_style() -> None:
     plt.switch_backend("module://matplotlib_inline.backend_inline")
     plt.style.use(Path(__file__).with_name("book.mplstyle"))
-    set_matplotlib_formats("retina")
+    set_matplotlib_formats("retina")  # type: ignore[no-untyped-call]
     np.set_printoptions(legacy="1.25")  # 0.5, not np.float64(0.5).
     if shell := get_ipython():
         _prepare_inline_values(shell)

@@ -1,0 +1,58 @@
+"""An assignment as plain data, which can be sent to another machine."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from autograder.execution.records import Limits
+from autograder.execution.warm import Setup
+from autograder.grading.secrecy import hidden_lines
+from autograder.notebooks.source import Source
+
+
+@dataclass(frozen=True)
+class Notebook:
+    # Each cell has its solution or its hidden tests, and also its text as released.
+    source: Source
+    metadata: dict[str, Any]
+
+    @property
+    def name(self) -> str:
+        return self.source.path.stem
+
+    @cached_property
+    def secrets(self) -> list[str]:
+        return hidden_lines(self.source)
+
+    @cached_property
+    def prose(self) -> set[str]:
+        return {
+            c.as_released for c in self.source.cells if c.kind == "markdown" and not c.is_answer
+        }
+
+    @cached_property
+    def text(self) -> str:
+        return "\n".join(cell.source for cell in self.source.cells)
+
+
+@dataclass(frozen=True)
+class Assignment:
+    name: str
+    notebooks: tuple[Notebook, ...]
+    files: dict[str, bytes]  # Supporting files.
+    students_own: tuple[str, ...]  # Those that a student's version replaces.
+    limits: Limits
+    setup: Setup | None  # None runs it unconfined.
+    # For each notebook, the checks that the source's own solution does not pass.
+    faulty: Mapping[str, tuple[str, ...]]
+
+
+def digest(parts: Iterable[str | bytes]) -> str:
+    whole = hashlib.sha256()
+    for part in parts:
+        content = part.encode(errors="replace") if isinstance(part, str) else part
+        whole.update(b"%d:" % len(content))
+        whole.update(content)
+    return whole.hexdigest()[:32]

@@ -1,0 +1,94 @@
+"""Decide which of a student's files is their answer to each notebook."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from autograder.classroom.assignment import Notebook
+from autograder.errors import UserError
+from autograder.notebooks.cells import Cell, parse_cells, salvage_cells
+from autograder.notebooks.recognise import attempted
+
+MAX_CANDIDATES = 50
+# Browsers and mail programs add an ending of their own.
+_NOTEBOOK = re.compile(r"\.ipynb(\.txt|\.json)?$", re.I)
+
+
+@dataclass(frozen=True)
+class Choice:
+    file: str | None = None  # None if there is nothing to grade.
+    cells: list[Cell] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    in_doubt: bool = False
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    cells: list[Cell]
+    damage: str = ""
+
+
+def is_notebook(name: str) -> bool:
+    return bool(_NOTEBOOK.search(name))
+
+
+def choose(notebooks: Sequence[Notebook], files: Mapping[str, bytes]) -> list[Choice]:
+    expected = [f"{notebook.name}.ipynb" for notebook in notebooks]
+    names = sorted(filter(is_notebook, files), key=lambda name: (name not in expected, name))
+    candidates = {name: _read(name, files[name]) for name in names[:MAX_CANDIDATES]}
+    if sorted(candidates) == sorted(expected) and not any(c.damage for c in candidates.values()):
+        return [Choice(name, candidates[name].cells) for name in expected]
+
+    # A file belongs to the notebook that it is named for, or else to the one it answers most of.
+    answered = {
+        name: [attempted(notebook.source, candidate.cells) for notebook in notebooks]
+        for name, candidate in candidates.items()
+    }
+
+    def owner(name: str) -> int:
+        base = name.rpartition("/")[2]
+        if base in expected:
+            return expected.index(base)
+        stems = [notebook.name.casefold() in base.casefold() for notebook in notebooks]
+        return max(range(len(notebooks)), key=lambda at: (answered[name][at], stems[at]))
+
+    return [
+        _best(
+            wanted,
+            {n: (c, answered[n][at]) for n, c in candidates.items() if owner(n) == at},
+            files,
+        )
+        for at, wanted in enumerate(expected)
+    ]
+
+
+def _read(name: str, content: bytes) -> _Candidate:
+    try:
+        return _Candidate(parse_cells(content, f"`{name}`"))
+    except UserError as error:
+        return _Candidate(salvage_cells(content), str(error))
+
+
+def _best(
+    wanted: str, candidates: dict[str, tuple[_Candidate, int]], files: Mapping[str, bytes]
+) -> Choice:
+    usable = {n: count for n, (c, count) in candidates.items() if count or not c.damage}
+    if not usable:
+        others = ", ".join(f"`{name}`" for name in sorted(files)[:5]) or "no file"
+        damage = [candidate.damage for candidate, _ in candidates.values()]
+        return Choice(notes=damage or [f"`{wanted}` was not handed in. Found: {others}."])
+    name = max(usable, key=lambda name: (name == wanted and usable[name] > 0, usable[name]))
+    chosen = candidates[name][0]
+    texts = {n: [cell.source for cell in c.cells] for n, (c, _) in candidates.items()}
+    rivals = [n for n, count in usable.items() if count and texts[n] != texts[name]]
+    rivals += [n for n in candidates if n not in usable]
+    notes = []
+    if name != wanted or rivals:
+        notes.append(f"Graded `{name}`" + f" as `{wanted}`" * (name != wanted) + ".")
+    if rivals:
+        notes.append(f"It could also have been {', '.join(f'`{n}`' for n in rivals)}.")
+    if chosen.damage:
+        notes.append(
+            f"`{name}` is cut off or damaged. Its first {len(chosen.cells)} cells were graded."
+        )
+    return Choice(name, chosen.cells, notes, bool(rivals or chosen.damage))

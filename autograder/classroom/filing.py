@@ -1,0 +1,86 @@
+"""Put one student's result everywhere that it belongs.
+
+The order matters. The stored result says "this is done", so it is written last, and a run that
+is cut short at any step does that student again.
+"""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from autograder.classroom.assignment import Assignment, digest
+from autograder.classroom.feedback import feedback_page
+from autograder.classroom.files import replace_folder, write_whole
+from autograder.classroom.folder import ClassFolder
+from autograder.classroom.marking import Marked, work_digests
+from autograder.classroom.marks import Entry, Recorder
+from autograder.classroom.results import RESULT_FILE, Result
+from autograder.classroom.standing import Standing, standing_of
+from autograder.classroom.submissions import TIMESTAMP, Submission
+from autograder.errors import UserError
+from autograder.notebooks.cells import read_cells
+from autograder.notebooks.merge import merge
+
+
+@dataclass(frozen=True)
+class Clerk:
+    folder: ClassFolder
+    assignment: Assignment
+    recorder: Recorder
+
+    def file_new(
+        self, submission: Submission, fingerprint: str, marked: Marked, before: Result | None
+    ) -> Standing:
+        autograded = self.folder.path("autograded", self.assignment.name, submission.student)
+        notebooks = [
+            replace(notebook, in_doubt=True) if submission.doubts else notebook
+            for notebook in marked.notebooks
+        ]
+        second_look = before.second_look if before else {}
+        result = Result(fingerprint, notebooks, submission.doubts + marked.notes, second_look)
+        earlier = _work(before) if before else self._work_graded_by_nbgrader(autograded)
+        now = _work(result)
+        changed = {key for key, work in earlier.items() if now.get(key) != work}
+        # Only a flag of ours is cleared: the teacher may have set one for reasons of their own.
+        flags = {n.name: False for n in (before.notebooks if before else []) if n.in_doubt}
+        flags |= {notebook.name: True for notebook in notebooks if notebook.in_doubt}
+        entry = Entry(submission.student, submission.timestamp, result, changed, flags)
+        return self._file(entry, submission, marked.files)
+
+    def file_again(self, submission: Submission, result: Result) -> Standing:
+        """The work is unchanged, but marks, comments or deadlines may not be."""
+        entry = Entry(submission.student, submission.timestamp, result, (), {})
+        return self._file(entry, submission, None)
+
+    def _file(
+        self, entry: Entry, submission: Submission, files: dict[str, bytes] | None
+    ) -> Standing:
+        name, student, result = self.assignment.name, entry.student, entry.result
+        autograded = self.folder.path("autograded", name, student)
+        marks = self.recorder.record(entry)
+        standing = standing_of(student, result, marks)
+        if files is not None:
+            replace_folder(autograded, files, keep=[RESULT_FILE])
+        # With one notebook the page takes its name, which is where nbgrader looks for it.
+        title = result.notebooks[0].name if len(result.notebooks) == 1 else name
+        page = self.folder.path("feedback", name, student) / f"{title}.html"
+        shows = digest([repr(marks)])
+        if shows != result.page or not page.exists():
+            write_whole(page, feedback_page(name, standing, result, marks))
+            if TIMESTAMP in submission.files:
+                write_whole(page.with_name(TIMESTAMP), submission.files[TIMESTAMP])
+            write_whole(autograded / RESULT_FILE, replace(result, page=shows).to_bytes())
+        return standing
+
+    def _work_graded_by_nbgrader(self, autograded: Path) -> dict[str, str]:
+        work = {}
+        for notebook in self.assignment.notebooks if autograded.exists() else ():
+            with suppress(UserError):
+                cells = read_cells(autograded / notebook.source.path.name)
+                digests = work_digests(notebook.source, merge(notebook.source, cells).slots)
+                work |= {f"{notebook.name}/{name}": found for name, found in digests.items()}
+        return work
+
+
+def _work(result: Result) -> dict[str, str]:
+    return {f"{n.name}/{name}": found for n in result.notebooks for name, found in n.work.items()}

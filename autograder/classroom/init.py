@@ -1,0 +1,52 @@
+"""Make a class folder: an ordinary nbgrader course that holds some of our chapters."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from autograder import course
+from autograder.authoring.answers import answers_path
+from autograder.errors import UserError
+
+EXAMPLE = course.ROOT / "examples" / "submitted"
+_CONFIG = """\
+c = get_config()  # noqa: F821
+
+# Seconds allowed for one cell.
+c.ExecutePreprocessor.timeout = 30
+
+# nbgrader's own feedback would print the hidden tests. That of `bayes grade` never does.
+c.GenerateFeedback.preprocessors = [
+    "nbgrader.preprocessors.GetGrades",
+    "nbconvert.preprocessors.CSSHTMLHeaderPreprocessor",
+    "nbgrader.preprocessors.ClearHiddenTests",
+    "nbgrader.preprocessors.ClearMarkScheme",
+    # Tracebacks quote the tests too.
+    "nbgrader.preprocessors.ClearOutput",
+]
+"""
+
+
+def init(folder: Path, chapters: Sequence[str], example: bool) -> list[str]:
+    """Add the chapters that the folder lacks, and return their names. Nothing is overwritten."""
+    if folder.resolve() == course.ROOT:
+        raise UserError(f"{folder} is the course itself. Name a new folder for your class.")
+    chosen = course.assignments_in(course.SOLUTIONS, chapters)
+    if example:
+        handed_in = sorted({path.name for path in EXAMPLE.glob("*/*")})
+        chosen += course.assignments_in(course.SOLUTIONS, handed_in)
+    added = []
+    for chapter in dict.fromkeys(chosen):
+        target = folder / "source" / chapter.name
+        if not target.exists():
+            course.copy_new_files(chapter, target)
+            added.append(chapter.name)
+        if not answers_path(target).exists():
+            answers_path(target).parent.mkdir(exist_ok=True)
+            shutil.copyfile(answers_path(chapter), answers_path(target))
+    if not (config := folder / "nbgrader_config.py").exists():
+        config.write_text(_CONFIG)
+    (folder / "submitted").mkdir(exist_ok=True)
+    if example:
+        course.copy_new_files(EXAMPLE, folder / "submitted")
+    return added

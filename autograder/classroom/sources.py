@@ -1,0 +1,86 @@
+"""Read an assignment from a class folder's `source`, which is the authority on what is graded."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from nbgrader.utils import find_all_files
+
+import autograder
+from autograder import course
+from autograder.authoring.release import Versions, make_versions
+from autograder.classroom.assignment import Assignment, Notebook, digest
+from autograder.classroom.folder import ClassFolder
+from autograder.errors import UserError
+from autograder.execution.warm import Setup
+from autograder.grading.plan import imports_of
+from autograder.notebooks.cells import cells_of, read_cells
+from autograder.notebooks.source import source_of
+
+_STEPS = ("source", "release", "submitted", "autograded", "feedback")
+
+
+def read_versions(folder: ClassFolder, name: str) -> dict[Path, Versions]:
+    paths = course.notebooks_in(folder.path("source", name))
+    return {path: make_versions(path, folder.root, folder.config) for path in paths}
+
+
+def supporting_files(folder: ClassFolder, name: str) -> dict[str, bytes]:
+    source = folder.path("source", name)
+    paths = map(Path, find_all_files(str(source), [*folder.layout.ignore, "*.ipynb"]))
+    return {path.relative_to(source).as_posix(): path.read_bytes() for path in sorted(paths)}
+
+
+def read_assignment(
+    folder: ClassFolder, name: str, versions: dict[Path, Versions], confined: bool
+) -> Assignment:
+    notebooks = tuple(_notebook(path, both) for path, both in versions.items())
+    files, limits = supporting_files(folder, name), folder.limits
+    cells = [cell for notebook in notebooks for cell in notebook.source.cells]
+    setup = Setup(
+        imports=imports_of((cell.source for cell in cells if cell.kind == "code"), files),
+        hidden=_private_paths(folder),
+        limits=limits,
+        guarded=True,
+        asked_for=tuple(sorted({n for cell in cells if not cell.is_fixed for n in cell.defines})),
+    )
+    own = folder.config.Autograde.get("exclude_overwriting", {}).get(name, [])
+    return Assignment(name, notebooks, files, tuple(own), limits, setup if confined else None, {})
+
+
+def _notebook(path: Path, versions: Versions) -> Notebook:
+    metadata = versions.master.metadata
+    kernel = metadata.get("kernelspec", {})
+    language = kernel.get("language") or metadata.get("language_info", {}).get("name") or "python"
+    if not language.lower().startswith("python"):
+        raise UserError(
+            f"{path} uses the kernel '{kernel.get('name')}' ({language}), and `bayes grade` runs "
+            "only Python. Grade this assignment with `nbgrader autograde`."
+        )
+    solutions = {cell.grade_id: cell.source for cell in read_cells(path) if cell.is_answer}
+    pairs = zip(cells_of(versions.master.cells), cells_of(versions.student.cells), strict=True)
+    cells = [
+        replace(cell, source=solutions.get(cell.grade_id, cell.source), released=released.source)
+        for cell, released in pairs
+    ]
+    return Notebook(source_of(path, cells), dict(metadata))
+
+
+def _private_paths(folder: ClassFolder) -> tuple[str, ...]:
+    steps = (folder.root / getattr(folder.layout, f"{step}_directory") for step in _STEPS)
+    gradebook = folder.layout.db_url.partition("sqlite:///")[2]
+    return tuple(map(os.path.abspath, [folder.root, *steps, *filter(None, [gradebook])]))
+
+
+def fingerprint(assignment: Assignment) -> str:
+    """Changes whenever anything but the submission does that could change a result."""
+    package = Path(autograder.__file__).parent
+    return digest(
+        [
+            *(path.read_bytes() for path in sorted(package.glob("*/*.py"))),
+            *(repr((notebook.name, notebook.source.cells)) for notebook in assignment.notebooks),
+            *(part for file in assignment.files.items() for part in file),
+            repr((assignment.students_own, assignment.limits, assignment.faulty)),
+            repr(assignment.setup is None),
+        ]
+    )

@@ -1,0 +1,51 @@
+"""Keep the text of hidden tests out of what a student is told."""
+
+import re
+from dataclasses import replace
+
+from autograder.execution.records import Outcome
+from autograder.grading.explain import own_frame
+from autograder.notebooks.merge import Slot
+from autograder.notebooks.source import Source
+
+WITHHELD = "(The message is withheld, since it could quote a hidden test.)"
+_STRING = re.compile(r"""[fbr]?("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')""")
+_WORD = re.compile(r"[^\W_]+")
+
+
+def hidden_lines(source: Source) -> list[str]:
+    """Each hidden line of code, squashed. A line that is only a message is meant to be seen."""
+    shown = {line.strip() for cell in source.cells for line in cell.as_released.split("\n")}
+    lines = {line.strip() for check in source.checks for line in check.cell.source.split("\n")}
+    return sorted(
+        _squashed(line)
+        for line in lines - shown
+        if len(re.findall(r"\w+", _STRING.sub("", line))) > 1 and len(_WORD.findall(line)) > 2
+    )
+
+
+def censored(outcome: Outcome, slots: list[Slot], secrets: list[str]) -> Outcome:
+    """The outcome, less any words that the student's code may have lifted from a test."""
+    failure = outcome.failure
+    if failure is None or not secrets:
+        return outcome
+    told = _squashed(" ".join([failure.kind, failure.message, *failure.notes]))
+    if any(secret in told for secret in secrets) or _is_composed_by_student(outcome, slots):
+        kind = failure.kind if re.fullmatch(r"[A-Za-z]{1,30}", failure.kind) else "Exception"
+        return replace(outcome, failure=replace(failure, kind=kind, message=WITHHELD, notes=()))
+    return outcome
+
+
+def _is_composed_by_student(outcome: Outcome, slots: list[Slot]) -> bool:
+    """A message that their own `raise` built at run time could hold anything, in any code."""
+    if not (outcome.failure and (found := own_frame(outcome.failure, slots))):
+        return False
+    slot, line = found
+    statement = "".join(slot.cell.source.split("\n")[line - 1 : line])
+    is_raised = re.search(r"\b(raise|assert)\b", statement)
+    return bool(is_raised) and outcome.failure.message not in slot.cell.source
+
+
+def _squashed(text: str) -> str:
+    """Letters and digits alone, so that quoting and spacing make no difference."""
+    return "".join(_WORD.findall(text.replace("\\n", ""))).casefold()
