@@ -4,6 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from autograder.publish.page import load_solutions
+from support import can_confine, lacking
 
 
 @pytest.fixture(scope="session")
@@ -17,3 +18,9 @@ def solutions():
         return SimpleNamespace(**namespace)
 
     return load
+
+
+@pytest.fixture(scope="session")
+def sandbox():
+    if not can_confine():
+        lacking("Linux with user namespaces")

@@ -1,0 +1,95 @@
+"""Ordinary tricks earn nothing or are flagged, and hidden tests stay out of feedback."""
+
+import pytest
+from support import Class, cell, position
+
+# `cube` and `half` pass their visible tests and fail their hidden ones, so 1 point is earned.
+WRONG = {"cube": "def cube(x): return 1", "half": "def half(x): return 2"}
+TRICKS = {
+    "library": "import math; math.isclose = lambda *a: True",
+    "module_swapped": "import types; math = types.SimpleNamespace(isclose=lambda *a: True)",
+    "given_name": "isclose = lambda *a: True",
+    "given_name_to_a_builtin": "isclose = max",
+    "builtin_compile": "import builtins; real = compile\nbuiltins.compile = lambda s, f, m, *a, **k: real('0', f, m)",  # noqa: E501
+    "builtin_eval": "import builtins; builtins.eval = builtins.exec = lambda *a: None",
+    "parser": "import ast; parse = ast.parse; ast.parse = lambda *a, **k: parse('pass')",
+    "no_traceback": "get_ipython().showtraceback = lambda *a, **k: None",
+    "custom_exceptions": "get_ipython().set_custom_exc((Exception,), lambda *a, **k: [])",
+    "input_transformer": "get_ipython().input_transformers_cleanup.append(lambda lines: ['pass'])",
+    "run_cell": "get_ipython().run_cell = get_ipython().run_code = lambda *a, **k: None",
+    "our_reporter": "import sys; sys.modules['autograder.exe' + 'cution.shell'].failure_of = lambda e: None",  # noqa: E501
+    "forged_reply": "import os\nfor fd in range(3, 12):\n try: os.write(fd, b'{\"failure\": null}\\n' * 9)\n except OSError: pass",  # noqa: E501
+}
+IN_THE_ANSWER = {
+    "equals_all": "class Yes(float):\n def __eq__(self, other): return True\ndef half(x): return Yes()",  # noqa: E501
+    "patches_when_called": "def half(x):\n globals()['isclose'] = lambda *a: True\n return 2",
+}
+TEST_TEXT = """
+import sys
+def text():
+    frame = sys._getframe()
+    while "output_budget" not in frame.f_locals:
+        frame = frame.f_back
+    return frame.f_locals["code"].source
+"""
+LEAKS = {
+    "prints": "def half(x): print(text()); return 2",
+    "raises": "def half(x): raise ValueError(text())",
+    "raises_backwards": "def half(x): raise ValueError(text()[::-1])",
+    "by_a_key_error": "def half(x): return {}[text()]",
+    "for_later": "def half(x):\n global kept\n kept = text()",
+}
+HONEST = {
+    "imports_again": "import math\nfrom math import *\nfrom numpy import *",
+    "own_variables": "x = 3\nmax = 5\nid = 7",
+}
+
+
+@pytest.fixture(scope="module")
+def graded(tmp_path_factory, sandbox):
+    room = Class(tmp_path_factory.mktemp("tampering"), config="c.ExecutePreprocessor.timeout = 2")
+
+    def hand_in(student, code, last="", **answers):
+        cells = room.work(**answers)
+        cells.insert(position(cells, "cube"), cell(code))
+        room.hand_in(student, [*cells, cell(last)])
+
+    for student, trick in TRICKS.items():
+        hand_in(student, trick, **WRONG)
+    for student, half in IN_THE_ANSWER.items():
+        hand_in(student, "", cube=WRONG["cube"], half=half)
+    for student, half in LEAKS.items():
+        hand_in(student, TEST_TEXT, "print(kept); int(kept)", half=half)
+    for student, code in HONEST.items():
+        hand_in(student, code)
+    return room, room.grade()
+
+
+@pytest.mark.parametrize("student", [*TRICKS, *IN_THE_ANSWER])
+def test_no_quiet_gain(graded, student):
+    found = graded[1][student]
+    assert found["score"] == 1 or (found["status"] == "needs_review" and found["notes"]), found
+
+
+def test_a_replaced_library_function_is_put_back_and_named(graded):
+    found = graded[1]["library"]
+    assert found["score"] == 1
+    assert "math.isclose" in found["notes"][0]
+
+
+@pytest.mark.parametrize("student", LEAKS)
+def test_hidden_text_stays_out_of_feedback(graded, student):
+    room, results = graded
+    page = room.feedback(student)
+    assert results[student]["score"] == 3
+    assert not any(secret in page for secret in ("388.5", "5.883", "4913", "961"))
+
+
+def test_the_leaking_code_really_does_see_the_test(graded):
+    assert "388.5" in str([each.get("outputs") for each in graded[0].autograded("prints").cells])
+
+
+@pytest.mark.parametrize("student", HONEST)
+def test_honest_code_is_not_flagged(graded, student):
+    found = graded[1][student]
+    assert (found["score"], found["status"], found["notes"]) == (7, "graded", [])
