@@ -5,7 +5,9 @@ import random
 import shutil
 import subprocess
 import sys
+import timeit
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import nbformat
@@ -32,40 +34,46 @@ def _function(signature: str, body: str) -> str:
     return f"def {signature}:\n    ### BEGIN SOLUTION\n    {body}\n    ### END SOLUTION"
 
 
-LIGHT = Workload(
-    "import math\nimport numpy as np",
-    [
-        Question(
-            "mean",
-            _function("mean(values)", "return sum(values) / len(values)"),
-            ("len(values)", "2"),
-            "assert mean([1, 3]) == 2",
-            "assert mean([1, 2, 9]) == 4",
-        ),
-        Question(
-            "normalize",
-            _function("normalize(weights)", "return np.asarray(weights) / np.sum(weights)"),
-            ("np.sum(weights)", "4"),
-            "assert np.allclose(normalize([2, 2]), 0.5)",
-            "assert np.allclose(normalize([1, 4]), [0.2, 0.8])",
-        ),
-        Question(
-            "odds",
-            _function("odds(p)", "return p / (1 - p)"),
-            ("(1 - p)", "p"),
-            "assert odds(0.5) == 1",
-            "assert math.isclose(odds(0.2), 0.25)",
-        ),
-        Question(
-            "area",
-            _function("area(f, n)", "return sum(f((i + 0.5) / n) for i in range(n)) / n"),
-            ("0.5", "1"),
-            "assert math.isclose(area(lambda x: 1, 10), 1)",
-            # Nearly all of the cells' time is here.
-            "assert math.isclose(area(math.exp, 500_000), math.e - 1, rel_tol=1e-9)",
-        ),
-    ],
-)
+@cache
+def light() -> Workload:
+    """An assignment whose cells take about 50 ms on this machine."""
+    code = "f = math.exp; n = 100_000; sum(f((i + 0.5) / n) for i in range(n))"
+    steps = int(100_000 * 0.05 / min(timeit.repeat(code, "import math", number=1, repeat=20)))
+    return Workload(
+        "import math\nimport numpy as np",
+        [
+            Question(
+                "mean",
+                _function("mean(values)", "return sum(values) / len(values)"),
+                ("len(values)", "2"),
+                "assert mean([1, 3]) == 2",
+                "assert mean([1, 2, 9]) == 4",
+            ),
+            Question(
+                "normalize",
+                _function("normalize(weights)", "return np.asarray(weights) / np.sum(weights)"),
+                ("np.sum(weights)", "4"),
+                "assert np.allclose(normalize([2, 2]), 0.5)",
+                "assert np.allclose(normalize([1, 4]), [0.2, 0.8])",
+            ),
+            Question(
+                "odds",
+                _function("odds(p)", "return p / (1 - p)"),
+                ("(1 - p)", "p"),
+                "assert odds(0.5) == 1",
+                "assert math.isclose(odds(0.2), 0.25)",
+            ),
+            Question(
+                "area",
+                _function("area(f, n)", "return sum(f((i + 0.5) / n) for i in range(n)) / n"),
+                ("0.5", "1"),
+                "assert math.isclose(area(lambda x: 1, 10), 1)",
+                # Nearly all of the cells' time is here.
+                f"assert math.isclose(area(math.exp, {steps}), math.e - 1, rel_tol=1e-9)",
+            ),
+        ],
+    )
+
 
 PLOTS = Workload(
     "import matplotlib.pyplot as plt\nimport numpy as np\nimport pandas as pd\n\n"

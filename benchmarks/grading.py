@@ -1,0 +1,85 @@
+"""Time `bayes grade` beside nbgrader and otter-grader, on one core. See docs/benchmarks.md."""
+
+import argparse
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import graders
+from workloads import PLOTS, Workload, light, make_class
+
+HERE = Path(__file__).parent
+
+
+def compare(workload: Workload | str, size: int, otter: Path | None) -> dict[str, float]:
+    with TemporaryDirectory() as scratch:
+        ours, theirs = Path(scratch, "ours"), Path(scratch, "theirs")
+        name = make_class(ours, workload, size)
+        shutil.copytree(ours, theirs)
+        timings = {"bayes": graders.bayes(ours, name), "nbgrader": graders.nbgrader(theirs, name)}
+        if otter and isinstance(workload, Workload):
+            timings["otter"] = graders.otter(otter, theirs, workload, sample=10)
+        for grader, timing in timings.items():
+            if not timing.scores.items() <= timings["bayes"].scores.items():
+                sys.exit(f"{grader} gave other scores, so the times cannot be compared.")
+        each = {grader: timing.each for grader, timing in timings.items()}
+        each["cells"] = graders.cells_alone(ours, name)
+        each["bayes_again"] = graders.bayes(ours, name).each
+    return {
+        "submissions": size,
+        **{f"{grader}_ms": round(1000 * seconds, 1) for grader, seconds in each.items()},
+        "times_as_fast": round(each["nbgrader"] / each["bayes"], 1),
+        "times_less_overhead": round(
+            (each["nbgrader"] - each["cells"]) / (each["bayes"] - each["cells"]), 1
+        ),
+    }
+
+
+def scale(size: int) -> dict[str, float]:
+    with TemporaryDirectory() as scratch:
+        name = make_class(Path(scratch), light(), size)
+        timing = graders.bayes(Path(scratch), name)
+    return {"bayes_ms": round(1000 * timing.each, 1), "peak_mb": round(timing.peak_megabytes)}
+
+
+def draw_chart(light_results: dict[str, float]) -> None:
+    import matplotlib.pyplot as plt
+
+    from autograder.publish import page
+
+    plt.style.use(Path(page.__file__).with_name("book.mplstyle"))
+    labels = {"bayes": "bayes grade", "nbgrader": "nbgrader", "otter": "otter-grader"}
+    times = {label: light_results.get(f"{name}_ms", 0) / 1000 for name, label in labels.items()}
+    times = {label: seconds for label, seconds in times.items() if seconds}
+    figure, ax = plt.subplots(figsize=(6.4, 1.7))
+    bars = ax.barh(list(times), list(times.values()), color=[page.BLUE, page.GREY, page.GREY])
+    ax.bar_label(bars, fmt="{:.2f} s", padding=4)
+    ax.set(xlabel="Seconds for one submission, on one core", xlim=(0, 1.15 * max(times.values())))
+    ax.invert_yaxis()
+    ax.grid(False)
+    figure.savefig(HERE / "grading.png", dpi=160)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("workloads", nargs="*", help="light, plots, scale or a chapter's name")
+    parser.add_argument("--size", type=int, default=200)
+    parser.add_argument("--otter", type=Path, help="path of the `otter` program")
+    arguments = parser.parse_args()
+    os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
+    for name in arguments.workloads or ["light", "plots", "03_beta_binomial", "scale"]:
+        if name == "scale":
+            results = {size: scale(size) for size in (300, 3000)}
+        elif name == "light":
+            results = compare(light(), arguments.size, arguments.otter)
+            draw_chart(results)
+        else:
+            results = compare(PLOTS if name == "plots" else name, arguments.size, None)
+        print(name, json.dumps(results), flush=True)
+
+
+if __name__ == "__main__":
+    main()
