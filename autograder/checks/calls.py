@@ -69,7 +69,8 @@ class Result:
 
     def derived(self, what: str, value: Any) -> "Result":
         """Something that the check worked out from this result, such as "the sum"."""
-        return Result(value, lambda: f"For {self.describe()}, {what}")
+        history = self._history()
+        return Result(value, lambda: f"For {history()}, {what}")
 
     def attribute(self, name: str) -> "Result":
         """An attribute of an object that the answer made."""

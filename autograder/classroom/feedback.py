@@ -36,7 +36,8 @@ def _template() -> Template:
         lstrip_blocks=True,
     )
     environment.filters |= {"points": tidy, "python": _python, "prose": _prose, "ticks": _ticks}
-    environment.globals["code_style"] = Markup("".join(_FORMATTER.get_token_style_defs("pre")))
+    colours = _FORMATTER.get_token_style_defs("pre")  # type: ignore[no-untyped-call]
+    environment.globals["code_style"] = Markup("".join(colours))
     return environment.get_template("feedback.html")
 
 

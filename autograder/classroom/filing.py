@@ -73,7 +73,7 @@ class Clerk:
         return standing
 
     def _work_graded_by_nbgrader(self, autograded: Path) -> dict[str, str]:
-        work = {}
+        work: dict[str, str] = {}
         for notebook in self.assignment.notebooks if autograded.exists() else ():
             with suppress(UserError):
                 cells = read_cells(autograded / notebook.source.path.name)

@@ -49,7 +49,8 @@ def _install_nothing(line: str) -> None:
 class Shell:
     def __init__(self) -> None:
         config = Config({"HistoryManager": {"enabled": False}})
-        self.ipython: Any = _Headless.instance(config=config, display_pub_class=_Publisher)
+        ipython: Any = _Headless.instance(config=config, display_pub_class=_Publisher)
+        self.ipython = ipython
         self.namespace: dict[str, Any] = self.ipython.user_ns
         self.namespace.update(exit=sys.exit, quit=sys.exit)
         for installer in ("pip", "conda", "mamba", "micromamba", "uv"):
