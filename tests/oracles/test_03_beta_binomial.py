@@ -42,6 +42,17 @@ def test_the_class_agrees_with_scipy(ours, a, b):
         assert belief.credible_interval(confidence) == pytest.approx(expected, abs=2e-5)
 
 
+@pytest.mark.parametrize("a", [0.1, 0.5, 1, 1.5, 11, 1e5])
+@pytest.mark.parametrize("b", [0.1, 0.5, 1, 10.5, 1e5])
+def test_the_interval_holds_far_beyond_what_the_prompt_asks(ours, a, b):
+    for confidence in [0.5, 0.95, 0.99]:
+        found = ours.BetaBinomial(a, b).credible_interval(confidence)
+        expected = stats.beta(a, b).interval(confidence)
+        assert found == pytest.approx(expected, abs=0.003)
+        if a >= 0.5:
+            assert found == pytest.approx(expected, rel=0.02, abs=0)
+
+
 @pytest.mark.parametrize(("a", "b"), [(8, 4), (0.4, 0.7)])
 def test_draws_follow_the_distribution(ours, a, b):
     np.random.seed(3)
