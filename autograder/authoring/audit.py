@@ -12,11 +12,12 @@ from autograder.authoring.layout import layout_faults
 from autograder.authoring.mutants import mutants
 from autograder.authoring.trial import Bench, Trial, bench_for, try_answer
 from autograder.errors import UserError
+from autograder.execution.records import LEARNER_LIMITS
 from autograder.notebooks.source import Challenge, read_source
 
 LEAST_KILLED = 0.95
 LONG_SEEDS = 200
-SECONDS = 10  # A learner's limit for one check.
+SECONDS = LEARNER_LIMITS.seconds
 # A right answer must leave this much room, for slower machines and for the browser.
 HEADROOM = 4
 

@@ -14,14 +14,17 @@ from autograder.errors import UserError
 @click.command()
 @click.option("--serve", is_flag=True, help="Then serve it on this machine.")
 @click.option("--port", type=click.IntRange(0, 65535), help="[default: 8000, or any free port]")
+@click.option("--no-solutions", is_flag=True, help="A class edition: no solution or hidden check.")
+@click.option("--pdf", is_flag=True, help="Also write it as a PDF, with Chromium.")
 @click.option("--out", type=options.FOLDER, default="_build/html", show_default=True)
 @options.jobs
-def book(serve: bool, port: int | None, out: Path, jobs: int) -> None:
+def book(serve: bool, port: int | None, no_solutions: bool, pdf: bool, out: Path, jobs: int) -> None:
     """Build the book as a static site."""
-    from autograder.publish.build import build, open_server
+    from autograder.publish.build import PDF, build
+    from autograder.publish.serve import open_server
 
-    build(out, jobs)
-    click.echo(f"The book is in {out}")
+    build(out, jobs, solutions=not no_solutions, pdf=pdf)
+    click.echo(f"The book is in {out}" + f", and in {out / PDF}" * pdf)
     if serve:
         with open_server(out, port) as server, suppress(KeyboardInterrupt):
             click.echo(f"Read it at http://localhost:{server.server_port}/ (Ctrl-C stops)")
@@ -39,7 +42,7 @@ def learn(folder: Path, no_open: bool) -> None:
     from autograder.learner.learn import lay_out, open_lab
 
     click.echo(f"The exercises are in {folder} ({len(lay_out(folder))} new files).")
-    click.echo("To check your answers, save the notebook and run: bayes check NOTEBOOK")
+    click.echo("To check your answers, run in a cell: from autograder.lab import check; check()")
     if not no_open:
         sys.exit(open_lab(folder))
 

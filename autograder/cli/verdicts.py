@@ -4,7 +4,7 @@ from rich.console import Console
 from rich.text import Text
 
 from autograder.cli import terminal
-from autograder.grading.results import CheckResult, Verdict, overall, tidy
+from autograder.grading.results import CheckResult, Verdict, alike_failures, overall, tidy
 from autograder.learner.check import Report
 
 _LOOKS: dict[Verdict, tuple[str, str]] = {
@@ -16,7 +16,7 @@ _LOOKS: dict[Verdict, tuple[str, str]] = {
 }
 
 
-def print_report(report: Report, hints: int) -> None:
+def print_report(report: Report, hints: int, option: str = "--hints 1") -> None:
     console = terminal.console()
     console.print(terminal.text(report.file, "bold"))
     width = max(len(challenge.id) for challenge in report.challenges)
@@ -35,16 +35,11 @@ def print_report(report: Report, hints: int) -> None:
         console.print(terminal.indented(f"Note: {note}", 2, "yellow"))
     console.print(f"Score: {report.score}/{report.max_score}", style="bold")
     if report.score < report.max_score and not hints:
-        console.print("Stuck? Add --hints 1, then 2, then 3.", style="dim")
+        console.print(f"Stuck? Add {option}, then 2, then 3.", style="dim")
 
 
 def _print_failures(console: Console, checks: list[CheckResult]) -> None:
-    """Checks that fail for the very same reason share one message."""
-    by_message: dict[str, list[CheckResult]] = {}
-    for check in checks:
-        if not check.passed:
-            by_message.setdefault(check.hint.partition("\nThe check was")[0], []).append(check)
-    for same in by_message.values():
+    for same in alike_failures(checks):
         names = ", ".join(f"{check.name} ({check.tier})" for check in same)
         console.print(terminal.indented(f"Failed: {names}", 4, "bold"))
         console.print(terminal.indented(same[0].hint, 6))

@@ -12,6 +12,8 @@ from typing import Any
 
 from autograder.execution.records import Failure, Frame
 
+CellOf = Callable[[str], str | None]  # From a file name to the cell that it stands for, if any.
+
 MAX_MESSAGE = 2000
 _PREFIX = "<cell "
 _ANNOTATIONS = __future__.annotations.compiler_flag
@@ -52,7 +54,11 @@ def as_score(value: Any) -> bool | float | None:
     return float(value) if isinstance(value, numbers.Real) else None
 
 
-def failure_of(error: BaseException) -> Failure:
+def own_cell(filename: str) -> str | None:
+    return filename[len(_PREFIX) : -1] if filename.startswith(_PREFIX) else None
+
+
+def failure_of(error: BaseException, cell_of: CellOf = own_cell) -> Failure:
     places = [(frame.f_code.co_filename, n) for frame, n in traceback.walk_tb(error.__traceback__)]
     try:
         message = str(error)
@@ -62,7 +68,7 @@ def failure_of(error: BaseException) -> Failure:
         places.append((error.filename or "", error.lineno or 1))
         message = error.msg
     notes = tuple(str(note)[:MAX_MESSAGE] for note in getattr(error, "__notes__", [])[:3])
-    return Failure(type(error).__name__, message[:MAX_MESSAGE], _in_cells(places), notes)
+    return Failure(type(error).__name__, message[:MAX_MESSAGE], _in_cells(places, cell_of), notes)
 
 
 def stack_of(frame: FrameType) -> tuple[Frame, ...]:
@@ -70,6 +76,6 @@ def stack_of(frame: FrameType) -> tuple[Frame, ...]:
     return _in_cells(places[::-1])
 
 
-def _in_cells(places: list[tuple[str, int]]) -> tuple[Frame, ...]:
-    frames = [Frame(f[len(_PREFIX) : -1], n or 1) for f, n in places if f.startswith(_PREFIX)]
+def _in_cells(places: list[tuple[str, int]], cell_of: CellOf = own_cell) -> tuple[Frame, ...]:
+    frames = [Frame(name, line or 1) for file, line in places if (name := cell_of(file))]
     return tuple(frames[-20:])

@@ -25,6 +25,13 @@ class Limits:
     disk_bytes: int = 256 * 2**20
     processes: int = 64
 
+    def seconds_for(self, code: Code, slow_groups: set[str]) -> float:
+        is_slow = code.group and code.group in slow_groups
+        return self.seconds_after_timeout or self.seconds if is_slow else self.seconds
+
+
+LEARNER_LIMITS = Limits(seconds=10, seconds_after_timeout=2)
+
 
 @dataclass(frozen=True)
 class Frame:

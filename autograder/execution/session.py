@@ -32,16 +32,14 @@ def run_cells(
                 continue
             while remaining and talk.alive:
                 code = remaining.pop()
-                seconds = limits.seconds
-                if code.group in slow_groups:
-                    seconds = limits.seconds_after_timeout or seconds
+                seconds = limits.seconds_for(code, slow_groups)
                 if stopped >= PATIENCE and not code.trusted:
                     seconds = min(seconds, 1)
                 outcome = talk.run(code, seconds, budget)
                 if outcome.outputs:
                     budget = max(0, budget - len(json.dumps(outcome.outputs)))
                 if outcome.ending == "timeout":
-                    slow_groups |= {code.group} - {""}
+                    slow_groups.add(code.group)
                     stopped += not code.trusted
                 # A cell of the student's may have defined things before it was interrupted.
                 if talk.alive and not (code.trusted and outcome.ending == "timeout"):

@@ -58,3 +58,12 @@ def overall(checks: list[CheckResult]) -> Verdict:
             if verdict in verdicts:
                 return verdict
     return "wrong"
+
+
+def alike_failures(checks: list[CheckResult]) -> list[list[CheckResult]]:
+    """Checks that fail for the very same reason can share one message."""
+    by_message: dict[str, list[CheckResult]] = {}
+    for check in checks:
+        if not check.passed:
+            by_message.setdefault(check.hint.partition("\nThe check was")[0], []).append(check)
+    return list(by_message.values())

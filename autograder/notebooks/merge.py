@@ -90,11 +90,20 @@ def _places(named: list[Cell], copies: dict[str, list[int]], size: int) -> list[
     return places
 
 
-def around(source: Source, cells: list[Cell], challenges: Iterable[Challenge]) -> list[Slot]:
-    """Code that is not laid out as a notebook, after the given cells and before the checks."""
+def around(
+    source: Source,
+    cells: list[Cell],
+    challenges: Iterable[Challenge],
+    marked: Challenge | None = None,
+) -> list[Slot]:
+    """Code that is not laid out as a notebook, after the given cells and before the checks.
+
+    The last of the cells may be `marked` as the answer to a challenge.
+    """
     checks = [check.cell for challenge in challenges for check in challenge.checks]
     return [
         *(Slot(cell, cell) for cell in source.given),
-        *map(Slot, cells),
+        *map(Slot, cells[:-1]),
+        *(Slot(cell, marked.answer if marked else None) for cell in cells[-1:]),
         *(Slot(cell, cell) for cell in checks),
     ]

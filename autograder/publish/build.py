@@ -1,28 +1,36 @@
-"""Build the book, and serve it."""
+"""Build the book as a site, and as a PDF."""
 
 import shutil
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 from autograder import course
 from autograder.errors import UserError
+from autograder.publish.paper import find_chromium, print_page
 
 BUILD = Path("_build")
-FIRST_PORT = 8000
+PDF = "bayesian-methods-in-code.pdf"
 
 
-def build(out: Path, jobs: int) -> None:
-    """Execute and render the pages that have changed. Any warning fails the build."""
+def build(out: Path, jobs: int, *, solutions: bool = True, pdf: bool = False) -> None:
+    """Execute the pages that have changed, and write the site. Any warning fails the build."""
     if not (find_spec("jupyter_book") and find_spec("pymc")):
         raise UserError(
             'Building the book needs the `book` extra. In the checkout, run: pip install ".[book]"'
         )
+    if any(out.glob("[!.]*")) and not (out / ".buildinfo").exists():
+        raise UserError(f"{out} holds other files, which a build could replace. Name a new folder.")
+    chromium = find_chromium() if pdf else None
+    _replace_site(_sphinx("html", jobs, solutions), out)
+    if chromium:
+        print_page(chromium, _sphinx("singlehtml", jobs, solutions) / "book/index.html", out / PDF)
+
+
+def _sphinx(builder: str, jobs: int, solutions: bool) -> Path:
     from jupyter_book.sphinx import build_sphinx
 
-    site = (BUILD / "html").resolve()
+    # Each form has a folder of its own, so that no file of the full edition strays into a class's.
+    site = (BUILD / f"{builder}-{'full' if solutions else 'class'}").resolve()
     course.put_our_programs_on_path()
     status = build_sphinx(
         course.ROOT,
@@ -32,30 +40,24 @@ def build(out: Path, jobs: int) -> None:
         confoverrides={
             "latex_individualpages": False,
             "external_toc_path": str(course.ROOT / "_toc.yml"),
+            "bayes_solutions": solutions,
         },
+        builder=builder,
+        force_all=True,  # Another edition's build may have been the one to see a page change.
         warningiserror=True,
         keep_going=True,
         jobs=jobs,
     )
     if status:
         # Sphinx would remember the faulty pages as built, and pass next time without a word.
-        (site.parent / ".doctrees" / "environment.pickle").unlink(missing_ok=True)
+        (BUILD / ".doctrees" / "environment.pickle").unlink(missing_ok=True)
         raise UserError("The book did not build cleanly. Mend what the messages above name.")
-    if out.resolve() != site:
-        shutil.copytree(site, out, dirs_exist_ok=True)
+    return site
 
 
-class _QuietHandler(SimpleHTTPRequestHandler):
-    def log_message(self, format: str, *args: Any) -> None:
-        """A line for each request would scroll the address away."""
-
-
-def open_server(site: Path, port: int | None) -> ThreadingHTTPServer:
-    """Listen on this machine only: on `port`, or else on the usual one or any that is free."""
-    handler = partial(_QuietHandler, directory=str(site))
-    try:
-        return ThreadingHTTPServer(("127.0.0.1", FIRST_PORT if port is None else port), handler)
-    except OSError as error:
-        if port is not None:
-            raise UserError(f"Port {port}: {error.strerror}. Choose another.") from error
-        return ThreadingHTTPServer(("127.0.0.1", 0), handler)
+def _replace_site(site: Path, out: Path) -> None:
+    """What an earlier build put there goes. Anything else, such as a CNAME file, stays."""
+    for folder in (path for path in site.iterdir() if path.is_dir()):
+        shutil.rmtree(out / folder.name, ignore_errors=True)
+    (out / PDF).unlink(missing_ok=True)
+    shutil.copytree(site, out, dirs_exist_ok=True)

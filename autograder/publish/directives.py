@@ -15,6 +15,8 @@ from autograder import course
 from autograder.grading.results import tidy
 from autograder.notebooks import regions
 from autograder.notebooks.source import Challenge, Check, Source, read_source
+from autograder.publish.chapters import checks_digest
+from autograder.publish.editions import Edition
 
 
 @cache
@@ -61,13 +63,17 @@ class ChallengeBlock(_Block):
         return [
             _html(
                 f'<div class="bayes-block bayes-challenge" id="{anchor}" '
-                f'data-challenge="{escape(challenge.id)}"><p class="bayes-heading">'
+                f'data-challenge="{escape(challenge.id)}" data-state="untried" '
+                f'data-chapter="{source.assignment}" data-checks="{checks_digest(challenge)}">'
+                '<p class="bayes-heading">'
                 f'<a class="bayes-kind" href="#{anchor}">Challenge {number}</a> '
                 f'<span class="bayes-title">{escape(challenge.title)}</span> '
                 f'<span class="bayes-points">{_points(challenge.points)}</span></p>'
             ),
             *self.markdown(challenge.prompt),
+            _html('<div class="bayes-stub">'),
             _python(challenge.stub),
+            _html("</div>"),
             *hints,
             _html("</div>"),
         ]
@@ -77,7 +83,8 @@ class SolutionBlock(_Block):
     def run(self) -> list[nodes.Node]:
         _, challenge = self.find()
         heading = '<span class="bayes-kind">Solution</span> Open it once you have had a go'
-        return _folded("block bayes-solution", heading, [_python(challenge.solution), *self.body()])
+        content = [_python(challenge.solution), *self.body()]
+        return [_secret(_folded("block bayes-solution", heading, content))]
 
 
 class VerificationBlock(_Block):
@@ -95,7 +102,7 @@ class VerificationBlock(_Block):
                 '<div class="bayes-block bayes-verification"><p class="bayes-heading">'
                 '<span class="bayes-kind">Verification</span></p>'
             ),
-            *self.body(),
+            _secret(self.body()),
             *(node for check in challenge.checks for node in _check(check, check.name in shown)),
             _html("</div>"),
         ]
@@ -109,11 +116,22 @@ def _check(check: Check, shown: bool) -> list[nodes.Node]:
     heading = (
         f'{claim} <span class="bayes-points">{check.tier}, {_points(check.cell.points)}</span>'
     )
-    lines = regions.unmarked(check.cell.source).splitlines()
-    code = "\n".join(dropwhile(lambda line: line.startswith("#"), lines)).strip()
-    return _folded(
-        "check", heading, [_python(code)], shown or not regions.hidden(check.cell.source)
-    )
+    if not regions.hidden(check.cell.source):
+        return _folded("check", heading, [_python(_code(check.cell.source))], shown=True)
+    whole = _folded("check", heading, [_python(_code(check.cell.source))], shown)
+    visible = [_python(code)] if (code := _code(check.cell.as_released)) else []
+    summary = [_html(f'<p class="bayes-check">Hidden: {heading}</p>'), *visible]
+    return [_secret(whole), Edition("", *summary, solutions=False)]
+
+
+def _code(source: str) -> str:
+    """Less the opening comment, which the heading already shows."""
+    lines = regions.unmarked(source).splitlines()
+    return "\n".join(dropwhile(lambda line: line.startswith("#"), lines)).strip()
+
+
+def _secret(content: list[nodes.Node]) -> nodes.Node:
+    return Edition("", *content, solutions=True)
 
 
 def _folded(

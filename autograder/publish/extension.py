@@ -3,28 +3,59 @@
 from pathlib import Path
 from typing import Any
 
+from docutils import nodes
 from jupyter_client.manager import KernelManager
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
+from autograder import course
+from autograder.learner.check import read_course
 from autograder.publish import vendored
+from autograder.publish.assets import write_assets
 from autograder.publish.directives import ChallengeBlock, SolutionBlock, VerificationBlock
+from autograder.publish.editions import choose_edition
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
     # MyST-NB offers no kernel settings, and a kernel that is not encrypted warns on every page.
     KernelManager.transport_encryption.default_value = "auto"
+    app.add_config_value("bayes_solutions", True, "html")
     app.add_directive("challenge", ChallengeBlock)
     app.add_directive("solution", SolutionBlock)
     app.add_directive("verification", VerificationBlock)
-    app.connect("config-inited", _add_scripts)
+    app.connect("config-inited", _add_libraries)
+    app.connect("builder-inited", _add_scripts)
+    app.connect("doctree-read", _put_controls_under_figures)
+    app.connect("doctree-resolved", choose_edition)
     app.connect("html-page-context", _drop_thebe, priority=900)
     return {"parallel_read_safe": True, "parallel_write_safe": True}
 
 
-def _add_scripts(app: Sphinx, config: Config) -> None:
-    static = vendored.fetch(Path(app.doctreedir).parent / "vendored")
-    config.html_static_path.append(str(static))
+def _libraries(app: Sphinx) -> Path:
+    return Path(app.doctreedir).parent / "vendored"
+
+
+def _add_libraries(app: Sphinx, config: Config) -> None:
+    config.html_static_path.append(str(vendored.fetch(_libraries(app))))
+
+
+def _add_scripts(app: Sphinx) -> None:
+    sources = read_course(course.SOLUTIONS)
+    write_assets(Path(app.outdir, "_static"), _libraries(app), sources, app.config.bayes_solutions)
+    if app.builder.name == "singlehtml":
+        app.add_js_file("bayes/paper.js", loading_method="defer")
+    else:
+        app.add_js_file("bayes/page.js", type="module")
+
+
+def _put_controls_under_figures(app: Sphinx, tree: nodes.document) -> None:
+    """`@play` emits a picture and its controls as alternatives, of which MyST-NB would keep one."""
+    for raw in list(tree.findall(nodes.raw)):
+        if 'class="bayes-play"' in raw.astext():
+            alternative = raw.parent
+            bundle = alternative.parent
+            bundle.remove(alternative)
+            bundle.parent.insert(bundle.parent.index(bundle) + 1, raw)
 
 
 def _drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:

@@ -10,12 +10,11 @@ from IPython.core.getipython import get_ipython
 from matplotlib_inline.backend_inline import set_matplotlib_formats
 
 from autograder import course
+from autograder.learner.charts import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, SKY
 from autograder.notebooks.source import read_source
 
-# Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
-BLUE, ORANGE, GREEN = "#0072B2", "#E69F00", "#009E73"
-RED, PURPLE, SKY = "#D55E00", "#CC79A7", "#56B4E9"
-GREY, INK = "#8A8F98", "#24292F"
+__all__ = ["BLUE", "GREEN", "GREY", "INK", "ORANGE", "PURPLE", "RED", "SKY"]
+__all__ += ["data_file", "load_solutions", "use_book_style"]
 
 
 def use_book_style() -> None:

@@ -1,34 +1,51 @@
-"""Fetch the site's pinned JavaScript at build time, so that readers ask no other host for it."""
+"""Fetch the site's pinned libraries at build time, so that readers ask no other host for them."""
 
-import filecmp
+import hashlib
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 from autograder import course
 from autograder.errors import UserError
 
-# Name in the site's static folder, and path within node_modules.
-FILES = {"mathjax/tex-svg-full.js": "mathjax/es5/tex-svg-full.js"}
+SCRIPTS = course.ROOT / "book" / "_js"
+# The browser's own NumPy, built for the Pyodide that package.json pins.
+NUMPY = "numpy==2.6.0 --hash=sha256:25d2d483a1f15de63ea4a840f2ba0995bcf6e752a51394d67d3460632022a7fc"
+_NUMPY_TARGET = ["--platform", "pyemscripten_2026_0_wasm32", "--python-version", "3.14"]
+_PYODIDE = ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "pyodide-lock.json"]
 
 
 def fetch(folder: Path) -> Path:
-    """Return a folder of static files, filling it first unless it matches the lock file."""
-    lock, static = course.ROOT / "package-lock.json", folder / "static"
-    if static.is_dir() and filecmp.cmp(lock, folder / lock.name, shallow=False):
+    """Return a folder of static files, filling it first unless the pins are as they were."""
+    pins = (course.ROOT / "package-lock.json").read_bytes() + (SCRIPTS / "pack.mjs").read_bytes()
+    done = folder / hashlib.sha256(pins + NUMPY.encode()).hexdigest()[:16]
+    static, modules = folder / "static", folder / "node_modules"
+    if done.exists():
         return static
-    if (npm := shutil.which("npm")) is None:
-        raise UserError("Building the book needs npm, for MathJax. Install Node.js and try again.")
+    print("Fetching MathJax, the editor and Python for the browser (once)...", flush=True)
     shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(parents=True)
-    for name in ("package.json", lock.name):
+    for name in ("mathjax", "python"):
+        (static / name).mkdir(parents=True)
+    for name in ("package.json", "package-lock.json"):
         shutil.copyfile(course.ROOT / name, folder / name)
-    command = [npm, "ci", "--ignore-scripts", "--no-audit", "--no-fund", "--prefer-offline"]
-    installed = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
-    if installed.returncode:
-        raise UserError(f"npm could not fetch MathJax. Check the network.\n{installed.stderr}")
-    for name, path in FILES.items():
-        (static / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(folder / "node_modules" / path, static / name)
-    shutil.rmtree(folder / "node_modules")
+    run(folder, "npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund", "--prefer-offline")
+    (folder / "numpy.txt").write_text(NUMPY)
+    download = ["-m", "pip", "download", "--no-deps", "--only-binary", ":all:", *_NUMPY_TARGET]
+    run(folder, sys.executable, *download, "--requirement", "numpy.txt")
+
+    shutil.copy(modules / "mathjax/es5/tex-svg-full.js", static / "mathjax")
+    for name in _PYODIDE:
+        shutil.copy(modules / "pyodide" / name, static / "python")
+    (wheel,) = folder.glob("numpy-*.whl")
+    run(folder, "node", shutil.copy(SCRIPTS / "pack.mjs", folder), wheel, static / "python")
+    done.touch()
     return static
+
+
+def run(folder: Path, program: str, *arguments: str | Path) -> None:
+    if (path := shutil.which(program)) is None:
+        raise UserError(f"Building the book needs `{program}`. Install Node.js 20 or newer.")
+    done = subprocess.run([path, *arguments], cwd=folder, capture_output=True, text=True)
+    if done.returncode:
+        raise UserError(f"`{Path(program).name}` failed while preparing the site:\n{done.stderr}")

@@ -1,0 +1,28 @@
+"""In a notebook: `from autograder.lab import check; check()`."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+from IPython.core.getipython import get_ipython
+
+from autograder.cli.verdicts import print_report
+from autograder.course import source_folder
+from autograder.errors import UserError
+from autograder.learner.check import read_course
+from autograder.learner.memory import check_memory
+
+
+def check(*challenges: Any, hints: int = 0, course: str | None = None) -> None:
+    """Check the answers that you have run: those named, or else all of this notebook's.
+
+    `check("normalize", hints=1)` also opens that challenge's first hint.
+    """
+    names = [getattr(each, "__name__", each) for each in challenges]
+    try:
+        if (shell := get_ipython()) is None:
+            raise UserError("This works in a notebook. In a terminal, run `bayes check FILE`.")
+        sources = read_course(source_folder(Path(course) if course else None))
+        print_report(check_memory(shell, sources, names), hints, "hints=1")
+    except UserError as error:
+        print(error, file=sys.stderr)

@@ -1,0 +1,61 @@
+"""Check the answers that a running Jupyter kernel holds."""
+
+import _thread
+import linecache
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from autograder.errors import UserError
+from autograder.execution.evaluate import own_cell
+from autograder.execution.inprocess import run_here
+from autograder.execution.records import LEARNER_LIMITS, Outcome
+from autograder.grading.grade import grade
+from autograder.grading.plan import cells_to_run
+from autograder.learner.check import Report
+from autograder.notebooks.cells import Cell
+from autograder.notebooks.merge import Slot
+from autograder.notebooks.source import Source
+
+
+def check_memory(shell: Any, sources: list[Source], wanted: Sequence[str]) -> Report:
+    defined = shell.user_ns.keys()
+    known = {each.id for source in sources for each in source.challenges}
+    if strangers := set(wanted) - known:
+        raise UserError(f"There is no challenge `{min(strangers)}`. Give the name that it defines.")
+    source = max(
+        sources, key=lambda s: sum(each.id in (wanted or defined) for each in s.challenges)
+    )
+    chosen = [each for each in source.challenges if each.id in (wanted or defined)]
+    if not chosen:
+        raise UserError("No answer is defined yet. Run the notebook's cells, and then this one.")
+
+    history = _cells_run_so_far(shell)
+    position = {filename: str(at) for at, filename in enumerate(history)}
+    checks = [Slot(check.cell, check.cell) for each in chosen for check in each.checks]
+    slots = [*map(Slot, history.values()), *checks]
+    cells = cells_to_run(source, slots, isolate_checks=True)[len(history) :]
+    outcomes = dict.fromkeys(range(len(history)), Outcome("finished")) | run_here(
+        cells, shell.user_ns, LEARNER_LIMITS, _alarm, lambda f: own_cell(f) or position.get(f)
+    )
+    return Report(source.assignment, chosen, grade(source, slots, outcomes, LEARNER_LIMITS).checks, [])
+
+
+def _cells_run_so_far(shell: Any) -> dict[str, Cell]:
+    """By file name, so that a traceback can be followed into them."""
+    return {
+        filename: Cell("code", "".join(linecache.getlines(filename)), place=f"cell {label[1]}")
+        for filename in list(linecache.cache)
+        if (label := shell.compile.format_code_name(filename))
+    }
+
+
+@contextmanager
+def _alarm(seconds: float) -> Iterator[None]:
+    timer = threading.Timer(seconds, _thread.interrupt_main)
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()

@@ -1,0 +1,67 @@
+"""What a page's scripts need to know of its chapter."""
+
+import base64
+import hashlib
+import json
+from dataclasses import asdict, replace
+from typing import Any
+
+from autograder import course
+from autograder.notebooks import regions
+from autograder.notebooks.source import Challenge, Source, source_of
+
+
+def for_class(source: Source, course_sources: list[Source]) -> Source:
+    """The chapter with no solution and no hidden check, not even an earlier chapter's."""
+    cells = []
+    for cell in source.cells:
+        if cell.is_check and not _has_code(cell.as_released):
+            continue
+        text = _without_solutions(cell.as_released, course_sources)
+        cells.append(replace(cell, source=text, released=text))
+    return source_of(source.path, cells)
+
+
+def _has_code(text: str) -> bool:
+    return any(line.strip() and not line.lstrip().startswith("#") for line in text.splitlines())
+
+
+def _without_solutions(text: str, course_sources: list[Source]) -> str:
+    for challenge in (each for source in course_sources for each in source.challenges):
+        if challenge.id in text:
+            text = text.replace(challenge.solution, challenge.stub)
+    return text
+
+
+def checks_digest(challenge: Challenge) -> str:
+    """Tells a reader's browser that a new edition has changed what passing means."""
+    text = "".join(regions.unmarked(check.cell.source) for check in challenge.checks)
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+
+def chapter_document(source: Source, course_sources: list[Source], solutions: bool) -> dict[str, Any]:
+    released = json.loads((course.EXERCISES / source.assignment / source.path.name).read_bytes())
+    if not solutions:
+        source = for_class(source, course_sources)
+        for cell in released["cells"]:
+            cell["source"] = _without_solutions("".join(cell["source"]), course_sources)
+    files = course.supporting_files(source.path.parent)
+    return {
+        "cells": [asdict(cell) for cell in source.cells if cell.kind == "code"],
+        "files": {name: base64.b64encode(content).decode() for name, content in files.items()},
+        "notebook": released,
+    }
+
+
+def course_document(sources: list[Source], solutions: bool) -> dict[str, Any]:
+    return {
+        "solutions": solutions,
+        "chapters": {
+            source.assignment: {
+                "notebook": source.path.name,
+                "challenges": [challenge.id for challenge in source.challenges],
+                "data": [n for n in course.supporting_files(source.path.parent) if not n.endswith(".source.txt")],
+            }
+            for source in sources
+        },
+    }

@@ -1,0 +1,101 @@
+// Turn a Challenge block into a place to work. The store is the truth; `refresh` shows it.
+import { button, element } from "./dom.js";
+import { makeEditor } from "./editor.js";
+import { ask, warmUp } from "./runtime.js";
+import * as store from "./store.js";
+import { headline, ranNodes, verdictNodes } from "./verdict.js";
+
+const KEYS = "Shift+Enter runs, Ctrl+Enter checks. Esc and then Tab leaves the editor.";
+
+export function setUpChallenge(block, course) {
+  const { challenge: id, chapter, checks } = block.dataset;
+  const stubBox = block.querySelector(".bayes-stub");
+  const stub = stubBox.querySelector("pre").textContent.trimEnd();
+  const hints = [...block.querySelectorAll(".bayes-hint")];
+  let running = null;
+
+  const editor = makeEditor({
+    code: stub,
+    label: `Your answer to ${id}`,
+    helpId: `${block.id}-keys`,
+    onEdit: (code) => store.update(id, { code }),
+    onFocus: warmUp,
+    keys: { "Shift-Enter": () => act("run"), "Mod-Enter": () => act("check") },
+  });
+  const output = element("div", { class: "bayes-output", role: "status" });
+  const show = (...nodes) => output.replaceChildren(...nodes.filter(Boolean));
+  const mark = element("span", { class: "bayes-mark" });
+  const warning = element(
+    "p",
+    { class: "bayes-failed", role: "alert" },
+    "This browser is not keeping your answers. Use Save progress before you leave.",
+  );
+  const buttons = {
+    run: button("Run", () => act("run")),
+    check: button("Check", () => act("check"), "bayes-primary"),
+    stop: button("Stop", () => running?.abort()),
+    hint: button("Hint", openHint),
+    reset: button("Reset", () => swapFor({}, "Back to the stub. Undo brings your code back.")),
+    undo: button("Undo", () => swapFor({ ...store.read(id).undo, updated: Date.now() }, "Restored.")),
+  };
+
+  async function act(action) {
+    if (running) return;
+    running = new AbortController();
+    const code = editor.code;
+    const request = { action, chapter, challenge: id, code, answers: store.texts("code") };
+    const onStart = () => output.textContent !== "Running…" && show(headline("Running…"));
+    show(headline("Starting Python. The first time takes a few seconds…"));
+    refresh();
+    let passed = false;
+    try {
+      const reply = await ask(request, { signal: running.signal, onStart });
+      passed = reply.verdict === "passed";
+      show(...(action === "run" ? ranNodes(reply) : verdictNodes(reply, course.solutions)));
+    } catch (error) {
+      show(headline(error.message, "bayes-failed"));
+    }
+    running = null;
+    if (document.activeElement === buttons.stop) buttons.check.focus();
+    if (action === "check") {
+      const verdict = passed ? "passed" : "failed";
+      store.update(id, { checked: code, checks, verdict, ...(passed && { passed: code }) });
+    }
+    refresh();
+  }
+
+  function openHint() {
+    const count = Math.min(hints.length, (store.read(id).hints || 0) + 1);
+    store.update(id, { hints: count });
+    hints[count - 1].open = true;
+    hints[count - 1].querySelector("summary").focus();
+  }
+
+  function swapFor(record, message) {
+    store.replace(id, record);
+    show(headline(message));
+    if (buttons.undo.hidden) buttons.reset.focus();
+  }
+
+  function refresh() {
+    const record = store.read(id);
+    editor.code = record.code ?? stub;
+    const state = running ? "running" : record.checked === editor.code ? record.verdict : "untried";
+    block.dataset.state = state;
+    const isStale = state === "passed" && record.checks !== checks;
+    mark.textContent = record.passed ? `✓ Solved${isStale ? ", under other checks" : ""}` : "";
+    hints.forEach((hint, index) => (hint.hidden = index >= (record.hints || 0)));
+    buttons.hint.hidden = !hints.length;
+    buttons.stop.hidden = !running;
+    buttons.undo.hidden = !record.undo;
+    warning.hidden = store.isSaving();
+  }
+
+  block.querySelector(".bayes-heading").append(mark);
+  const help = element("p", { class: "bayes-keys", id: `${block.id}-keys` }, KEYS);
+  const bar = element("div", { class: "bayes-buttons" }, ...Object.values(buttons));
+  stubBox.after(element("div", { class: "bayes-workbench" }, editor.element, bar, help, warning, output));
+  block.classList.add("bayes-live");
+  store.onChange((changed) => changed === id && refresh());
+  refresh();
+}

@@ -1,0 +1,101 @@
+// A reader's answers, one localStorage entry for each challenge so that two tabs never overwrite
+// each other's. docs/page.md gives the format.
+const FORMAT = 1;
+const PREFIX = "bayes.answer.";
+const MAX_FILE_BYTES = 5 * 2 ** 20;
+const TEXT_FIELDS = ["code", "passed", "checked", "checks", "verdict"];
+
+const unsaved = new Map(); // What the browser would not store lasts as long as the page.
+const listeners = [];
+
+export const isSaving = () => unsaved.size === 0;
+export const onChange = (listener) => listeners.push(listener);
+const announce = (id) => listeners.forEach((listener) => listener(id));
+
+addEventListener("storage", ({ key }) => {
+  if (key?.startsWith(PREFIX)) announce(key.slice(PREFIX.length));
+});
+
+function isRecord(record) {
+  return (
+    typeof record === "object" &&
+    record !== null &&
+    TEXT_FIELDS.every((field) => ["string", "undefined"].includes(typeof record[field])) &&
+    (record.undo === undefined || isRecord(record.undo))
+  );
+}
+
+export function read(id) {
+  try {
+    const record = unsaved.get(id) ?? JSON.parse(localStorage.getItem(PREFIX + id));
+    return isRecord(record) ? record : {};
+  } catch {
+    return {};
+  }
+}
+
+export function write(id, record) {
+  const stamped = { ...record, format: FORMAT, updated: record.updated ?? Date.now() };
+  try {
+    if (read(id).format > FORMAT) throw new Error("A later edition wrote this entry.");
+    localStorage.setItem(PREFIX + id, JSON.stringify(stamped));
+    unsaved.delete(id);
+  } catch {
+    unsaved.set(id, stamped);
+  }
+  announce(id);
+}
+
+export const update = (id, changes) => write(id, { ...read(id), updated: Date.now(), ...changes });
+
+// Put another record in place, keeping the present one for Undo.
+export function replace(id, record) {
+  const { undo, ...present } = read(id);
+  write(id, { hints: present.hints, ...record, undo: present.code === undefined ? undo : present });
+}
+
+export function all() {
+  const ids = new Set(unsaved.keys());
+  try {
+    for (const key of Object.keys(localStorage)) {
+      if (key.startsWith(PREFIX)) ids.add(key.slice(PREFIX.length));
+    }
+  } catch {
+    // Storage is blocked, so `unsaved` is all there is.
+  }
+  return [...ids].sort().map((id) => [id, read(id)]);
+}
+
+// By challenge: the text of one field, "code" or "passed", wherever there is one.
+export const texts = (field) =>
+  Object.fromEntries(all().flatMap(([id, record]) => (record[field] ? [[id, record[field]]] : [])));
+
+export const toFile = () =>
+  JSON.stringify({ kind: "bayes-progress", format: FORMAT, answers: Object.fromEntries(all()) });
+
+// Returns a sentence on what happened. Nothing here is lost: what is replaced goes to Undo.
+export async function fromFile(file) {
+  const saved = file.size <= MAX_FILE_BYTES && (await file.text().then(JSON.parse).catch(() => null));
+  if (saved?.kind === "bayes-progress" && saved.format > FORMAT) {
+    return `${file.name} was saved by a later edition of the book. Load it there.`;
+  }
+  const records = Object.entries(saved?.answers ?? {});
+  if (saved?.kind !== "bayes-progress" || !records.every(([, record]) => isRecord(record))) {
+    return `${file.name} is not a progress file. Choose one made by "Save progress".`;
+  }
+  let newerHere = 0;
+  for (const [id, record] of records) {
+    const here = read(id);
+    if (here.code === undefined && !here.undo) write(id, record);
+    else if (here.code === record.code) write(id, here.updated > record.updated ? here : record);
+    else if (record.code === undefined) continue;
+    else if (here.code === undefined || !(here.updated > record.updated)) replace(id, record);
+    else {
+      write(id, { ...here, undo: { ...record, undo: undefined } });
+      newerHere += 1;
+    }
+  }
+  const count = records.filter(([, record]) => record.code !== undefined).length;
+  const kept = ` ${newerHere} newer here stayed; in those, Undo brings up the file's version.`;
+  return `Loaded ${count} answer${count === 1 ? "" : "s"}.${newerHere ? kept : ""}`;
+}
