@@ -18,7 +18,9 @@ from autograder.errors import UserError
 @click.option("--pdf", is_flag=True, help="Also write it as a PDF, with Chromium.")
 @click.option("--out", type=options.FOLDER, default="_build/html", show_default=True)
 @options.jobs
-def book(serve: bool, port: int | None, no_solutions: bool, pdf: bool, out: Path, jobs: int) -> None:
+def book(
+    serve: bool, port: int | None, no_solutions: bool, pdf: bool, out: Path, jobs: int
+) -> None:
     """Build the book as a static site."""
     from autograder.publish.build import PDF, build
     from autograder.publish.serve import open_server

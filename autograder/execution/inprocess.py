@@ -67,7 +67,9 @@ def _run(
         failure = failure_of(error, cell_of)
     finally:
         sys.stdin = keyboard
-    return Outcome(ending, failure, as_score(value), capture.collected(), capture.cut, limit=seconds)
+    return Outcome(
+        ending, failure, as_score(value), capture.collected(), capture.cut, limit=seconds
+    )
 
 
 def _refuse_to_wait(coroutine: Coroutine[Any, Any, Any]) -> None:

@@ -93,7 +93,9 @@ class Page:
             *theirs,
             *(_solution(each) for each in published if not each.names & defined),
             figure,
-            Cell("code", f"_chart = {request['name']}(**{request['values']!r})", place="the figure"),
+            Cell(
+                "code", f"_chart = {request['name']}(**{request['values']!r})", place="the figure"
+            ),
         ]
         slots, namespace = around(source, cells, []), dict(vars(charts))
         namespace["play"] = lambda **controls: lambda function: function
@@ -119,7 +121,9 @@ def _answer_cells(source: Source, request: Request) -> list[Cell]:
     del others[request["challenge"]]
     answer = Cell("code", request["code"], place="your code")
     # What a given cell supplies in working order is not replaced by the learner's attempt at it.
-    given = {n for cell in source.given if "YOUR CODE HERE" not in cell.source for n in cell.defines}
+    given = {
+        n for cell in source.given if "YOUR CODE HERE" not in cell.source for n in cell.defines
+    }
     others = {name: code for name, code in others.items() if name not in given}
     return [*_needed(answer.source, others, answer.defines), answer]
 

@@ -39,7 +39,9 @@ def check_memory(shell: Any, sources: list[Source], wanted: Sequence[str]) -> Re
     outcomes = dict.fromkeys(range(len(history)), Outcome("finished")) | run_here(
         cells, shell.user_ns, LEARNER_LIMITS, _alarm, lambda f: own_cell(f) or position.get(f)
     )
-    return Report(source.assignment, chosen, grade(source, slots, outcomes, LEARNER_LIMITS).checks, [])
+    return Report(
+        source.assignment, chosen, grade(source, slots, outcomes, LEARNER_LIMITS).checks, []
+    )
 
 
 def _cells_run_so_far(shell: Any) -> dict[str, Cell]:

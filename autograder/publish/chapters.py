@@ -39,7 +39,9 @@ def checks_digest(challenge: Challenge) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
-def chapter_document(source: Source, course_sources: list[Source], solutions: bool) -> dict[str, Any]:
+def chapter_document(
+    source: Source, course_sources: list[Source], solutions: bool
+) -> dict[str, Any]:
     released = json.loads((course.EXERCISES / source.assignment / source.path.name).read_bytes())
     if not solutions:
         source = for_class(source, course_sources)
@@ -60,7 +62,11 @@ def course_document(sources: list[Source], solutions: bool) -> dict[str, Any]:
             source.assignment: {
                 "notebook": source.path.name,
                 "challenges": [challenge.id for challenge in source.challenges],
-                "data": [n for n in course.supporting_files(source.path.parent) if not n.endswith(".source.txt")],
+                "data": [
+                    n
+                    for n in course.supporting_files(source.path.parent)
+                    if not n.endswith(".source.txt")
+                ],
             }
             for source in sources
         },

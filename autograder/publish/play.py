@@ -48,9 +48,17 @@ def _slider(name: str, slider: Slider) -> dict[str, Any]:
     values = np.asarray(slider.values).tolist()
     (starts,) = np.nonzero(np.isclose(values, slider.start, rtol=1e-9, atol=1e-12))
     if not len(starts):
-        raise ValueError(f"The slider `{name}` starts at {slider.start}, which is not one of its values.")
+        raise ValueError(
+            f"The slider `{name}` starts at {slider.start}, which is not one of its values."
+        )
     shown = [format(value, slider.format) for value in values]
-    return {"name": name, "label": slider.label, "values": values, "shown": shown, "start": int(starts[0])}
+    return {
+        "name": name,
+        "label": slider.label,
+        "values": values,
+        "shown": shown,
+        "start": int(starts[0]),
+    }
 
 
 def _draw(chart: Chart) -> Figure:

@@ -11,7 +11,9 @@ from autograder.errors import UserError
 
 SCRIPTS = course.ROOT / "book" / "_js"
 # The browser's own NumPy, built for the Pyodide that package.json pins.
-NUMPY = "numpy==2.6.0 --hash=sha256:25d2d483a1f15de63ea4a840f2ba0995bcf6e752a51394d67d3460632022a7fc"
+NUMPY = (
+    "numpy==2.6.0 --hash=sha256:25d2d483a1f15de63ea4a840f2ba0995bcf6e752a51394d67d3460632022a7fc"
+)
 _NUMPY_TARGET = ["--platform", "pyemscripten_2026_0_wasm32", "--python-version", "3.14"]
 _PYODIDE = ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "pyodide-lock.json"]
 
