@@ -25,6 +25,7 @@ sphinx:
     include_patterns: ["book/**"]
     html_static_path: [book/_static]
     html_css_files: [book.css, workbench.css, paper.css]
+    html_context: {default_mode: auto}
     html_copy_source: false
     mathjax_path: mathjax/tex-svg-full.js
     myst_heading_anchors: 3

@@ -33,8 +33,6 @@ def read_answers(path: Path, challenges: list[Challenge]) -> dict[str, Recorded]
         document = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
     except (tomllib.TOMLDecodeError, UnicodeError) as error:
         raise UserError(f"{path} is not valid TOML in UTF-8: {error}.") from error
-    if strangers := document.keys() - {challenge.id for challenge in challenges}:
-        raise UserError(f"{path} names `{min(strangers)}`, which is no challenge. Correct its id.")
     try:
         return {each.id: _recorded(document.get(each.id, {}), each, path) for each in challenges}
     except (KeyError, TypeError, AttributeError) as error:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,16 +11,22 @@ from autograder import course
 from autograder.authoring.answers import Answer, Recorded, answers_path, read_answers
 from autograder.authoring.layout import layout_faults
 from autograder.authoring.mutants import mutants
+from autograder.authoring.posedness import DRAWS, variety_faults
 from autograder.authoring.trial import Bench, Trial, bench_for, try_answer
+from autograder.authoring.variants import Drawer
 from autograder.errors import UserError
 from autograder.execution.records import LEARNER_LIMITS
-from autograder.notebooks.source import Challenge, read_source
+from autograder.notebooks.source import Challenge, Source, read_source
 
 LEAST_KILLED = 0.95
+LEAST_NAMED = 0.95  # In the odd draw, two mistakes may give the same number.
 LONG_SEEDS = 200
 SECONDS = LEARNER_LIMITS.seconds
 # A right answer must leave this much room, for slower machines and for the browser.
 HEADROOM = 4
+
+
+Drawn = tuple[list[dict[str, Any]], list[Any]]  # An applied challenge's cases, and their keys.
 
 
 @dataclass(frozen=True)
@@ -84,7 +91,10 @@ def audit(assignment: Path, options: Options, progress: Callable[[], None] = lam
             if not chosen:
                 continue
             bench = bench_for(source)
-            futures = [executor.submit(_examine, bench, c, recorded[c.id], options) for c in chosen]
+            futures = [
+                executor.submit(_examine, bench, c, recorded[c.id], options, _drawn(source, c))
+                for c in chosen
+            ]
             try:
                 for future in futures:
                     findings.append(future.result())
@@ -95,30 +105,38 @@ def audit(assignment: Path, options: Options, progress: Callable[[], None] = lam
     return Audit(assignment.name, findings)
 
 
-def _examine(bench: Bench, challenge: Challenge, recorded: Recorded, options: Options) -> Findings:
+def _examine(
+    bench: Bench, challenge: Challenge, recorded: Recorded, options: Options, drawn: Drawn
+) -> Findings:
     found = Findings(challenge.id, faults=list(layout_faults(challenge, recorded)))
     found.wrong_answers, found.right_answers = len(recorded.wrong), len(recorded.right)
+    cases, keys = drawn
+    attempt = partial(try_answer, bench, challenge, cases=cases)
 
-    solution = try_answer(bench, challenge, challenge.solution, SECONDS, seeds=range(options.seeds))
+    solution = attempt(challenge.solution, SECONDS, seeds=options.seeds)
     found.seconds = round(min(trial.seconds for trial in solution), 3)
     found.faults += _unfair("The solution, run without the other answers,", solution)
     if solution[0].failed:
         return found
 
-    (stub,) = try_answer(bench, challenge, challenge.stub, SECONDS)
+    (stub,) = attempt(challenge.stub, SECONDS, cases=cases[:1])
     found.faults += [f"The untouched stub passes `{c.name}`." for c in stub.checks if c.passed]
     for right in recorded.right:
-        trials = try_answer(
-            bench, challenge, right.code, SECONDS / HEADROOM, seeds=range(options.seeds)
-        )
+        trials = attempt(right.code, SECONDS / HEADROOM, seeds=options.seeds)
         found.faults += _unfair(f"The right answer '{right.label}'", trials)
     for wrong in recorded.wrong:
-        found.faults += _missed(
-            wrong, *try_answer(bench, challenge, wrong.code, SECONDS / HEADROOM)
-        )
+        found.faults += _missed(wrong, attempt(wrong.code, SECONDS / HEADROOM))
+    if cases:
+        found.faults += variety_faults(bench, challenge, cases, keys)
     if options.mutate:
-        _mutate(bench, challenge, recorded, found)
+        _mutate(partial(attempt, cases=cases[:20], until_failure=True), challenge, recorded, found)
     return found
+
+
+def _drawn(source: Source, challenge: Challenge) -> Drawn:
+    drawer = Drawer([source])
+    cases = [drawer.case(source, challenge, seed) for seed in range(DRAWS if challenge.draw else 0)]
+    return cases, [drawer.keys({challenge.id: case})[challenge.id] for case in cases]
 
 
 def _unfair(who: str, trials: list[Trial]) -> Iterator[str]:
@@ -128,20 +146,29 @@ def _unfair(who: str, trials: list[Trial]) -> Iterator[str]:
         yield f"{who} fails `{check.name}`{seeds if len(trials) > 1 else ''}:\n{check.hint}"
 
 
-def _missed(wrong: Answer, trial: Trial) -> Iterator[str]:
-    told = "\n".join(check.hint for check in trial.failed)
-    if not trial.failed:
-        yield f"The wrong answer '{wrong.label}' passes. Add a check that it fails."
-    elif not wrong.says or wrong.says.casefold() not in told.casefold():
-        yield f"The wrong answer '{wrong.label}' is not told '{wrong.says}'. It is told:\n{told}"
+def _missed(wrong: Answer, trials: list[Trial]) -> Iterator[str]:
+    """An applied challenge has a trial for each draw, and a mistake must cost marks in them all."""
+    told = ["\n".join(check.hint for check in trial.failed) for trial in trials]
+    unnamed = [
+        text for text in told if not wrong.says or wrong.says.casefold() not in text.casefold()
+    ]
+    if passed := sum(not trial.failed for trial in trials):
+        where = f" in {passed} of {len(trials)} draws" * (len(trials) > 1)
+        yield f"The wrong answer '{wrong.label}' passes{where}. Make a check that it fails."
+    elif len(unnamed) > (1 - LEAST_NAMED) * len(trials):
+        yield f"The wrong answer '{wrong.label}' is not told '{wrong.says}'. It is told:\n{unnamed[0]}"
 
 
-def _mutate(bench: Bench, challenge: Challenge, recorded: Recorded, found: Findings) -> None:
+def _mutate(
+    attempt: Callable[[str, float], list[Trial]],
+    challenge: Challenge,
+    recorded: Recorded,
+    found: Findings,
+) -> None:
     seconds = min(SECONDS, 0.5 + 4 * found.seconds)
     for mutant in mutants(challenge.answer.source):
         found.mutants += 1
-        (trial,) = try_answer(bench, challenge, mutant.code, seconds, until_failure=True)
-        if trial.failed:
+        if any(trial.failed for trial in attempt(mutant.code, seconds)):
             continue
         if mutant.label in recorded.equivalent:
             found.equivalent[mutant.label] = recorded.equivalent[mutant.label]

@@ -1,8 +1,9 @@
 """Run one answer against one challenge's checks, with no other answer in sight."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
+from typing import Any
 
 from autograder import course
 from autograder.execution.pool import borrow
@@ -14,6 +15,7 @@ from autograder.grading.grade import Outcomes, grade
 from autograder.grading.plan import cells_to_run, imports_of
 from autograder.grading.results import CheckResult
 from autograder.notebooks.cells import Cell
+from autograder.notebooks.editions import case_literal
 from autograder.notebooks.merge import around
 from autograder.notebooks.source import Challenge, Source
 
@@ -53,15 +55,22 @@ def try_answer(
     code: str,
     seconds: float,
     *,
-    seeds: Iterable[int] = (0,),
+    seeds: int = 1,
+    cases: Sequence[dict[str, Any]] = (),
     until_failure: bool = False,
 ) -> list[Trial]:
+    """Once for each seed of the checks or, for an applied challenge, once for each case."""
     slots = around(bench.source, [Cell("code", code, place="the answer")], [challenge])
     planned = cells_to_run(bench.source, slots, isolate_checks=True)
     checks = [cell for cell in planned if cell.isolated]
-    cells = [cell for cell in planned if not cell.isolated]
-    for seed in seeds:
-        cells += [Code(f"seed {seed}", _SET_SEED.format(seed), True, isolated=True), *checks]
+    *cells, answer = [cell for cell in planned if not cell.isolated]
+    for seed in range(len(cases) or seeds):
+        cells.append(Code(f"seed {seed}", _SET_SEED.format(seed), trusted=True, isolated=True))
+        if cases:
+            case = Code("-1", case_literal(challenge, cases[seed]), trusted=True)
+            cells += [case, answer, case, *checks]
+        else:
+            cells += [answer] * (seed == 0) + checks
     limits = Limits(seconds=seconds, output_bytes=0, memory_bytes=2**30)
 
     rounds: dict[int, Outcomes] = {}

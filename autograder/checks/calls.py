@@ -113,6 +113,11 @@ def call(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Result:
     return _call(function, lambda: show(function), args, kwargs)
 
 
+def given(name: str, value: Any) -> Result:
+    """An answer that is a value already, such as a variable that the learner was to fill in."""
+    return Result(value, lambda: name)
+
+
 def repeat(times: int, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Result:
     """Call an answer many times and collect what it returns."""
     return _repeat(times, function, lambda: show(function), args, kwargs)
@@ -130,8 +135,8 @@ def _call(
     their_args, their_kwargs = _copy(args), _copy(kwargs)
     with _noting(describe):
         value = function(*their_args, **their_kwargs)
-    given, left = [*args, *kwargs.values()], [*their_args, *their_kwargs.values()]
-    return Result(value, describe, list(zip(given, left, strict=True)))
+    before, left = [*args, *kwargs.values()], [*their_args, *their_kwargs.values()]
+    return Result(value, describe, list(zip(before, left, strict=True)))
 
 
 def _repeat(

@@ -60,7 +60,9 @@ def unchanged(result: Result) -> None:
             before = plain(given)
         except NotPlain:
             continue
-        if difference(Result(left, result.describe).plain(), before, rtol=0, atol=0):
+        after = Result(left, result.describe).plain()
+        # NaN equals nothing, not even itself, but an untouched one is written the same.
+        if difference(after, before, rtol=0, atol=0) and repr(after) != repr(before):
             raise CheckFailed(
                 f"{result.describe()} changed its input from {show(given)} to {show(left)}.\n"
                 "The caller may still need that input: build a new object for the result."

@@ -6,7 +6,10 @@ from pathlib import Path
 
 from autograder import course
 from autograder.authoring.answers import answers_path
+from autograder.classroom.files import write_whole
+from autograder.classroom.secret import class_secret
 from autograder.errors import UserError
+from autograder.notebooks.draws import Draws, draws_path, read_draws
 
 EXAMPLE = course.ROOT / "examples" / "submitted"
 _CONFIG = """\
@@ -41,11 +44,15 @@ def init(folder: Path, chapters: Sequence[str], example: bool) -> list[str]:
         if not target.exists():
             course.copy_new_files(chapter, target)
             added.append(chapter.name)
+        if not (record := draws_path(folder, chapter.name)).exists():
+            public = read_draws(draws_path(course.ROOT, chapter.name)).public
+            write_whole(record, Draws(draws=[public]).to_bytes())
         if not answers_path(target).exists():
             answers_path(target).parent.mkdir(exist_ok=True)
             shutil.copyfile(answers_path(chapter), answers_path(target))
     if not (config := folder / "nbgrader_config.py").exists():
         config.write_text(_CONFIG)
+    class_secret(folder)
     (folder / "submitted").mkdir(exist_ok=True)
     if example:
         course.copy_new_files(EXAMPLE, folder / "submitted")

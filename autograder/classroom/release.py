@@ -1,22 +1,71 @@
 """Write an assignment as students get it, and record it in the gradebook."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.authoring.release import notebook_bytes
-from autograder.classroom.files import replace_folder
+from autograder.authoring.release import Versions, notebook_bytes
+from autograder.classroom.drawing import Edition, draw_edition, key_table
+from autograder.classroom.files import replace_folder, write_whole
 from autograder.classroom.folder import ClassFolder
 from autograder.classroom.gradebook import define_assignment, open_gradebook
 from autograder.classroom.sources import read_versions, supporting_files
+from autograder.notebooks.draws import Draws, draws_path, read_draws
+from autograder.notebooks.editions import Draw
 
 
-def release(folder: ClassFolder, name: str) -> tuple[Path, list[str]]:
-    """Returns where it was written, and notes for the teacher."""
+@dataclass(frozen=True)
+class Released:
+    place: Path
+    notes: list[str]
+
+
+def release(folder: ClassFolder, name: str, edition: Edition, students: Sequence[str]) -> Released:
     versions = read_versions(folder, name)
-    notes = []
+    record = draws_path(folder.root, name)
+    before = read_draws(record)
+    draws = draw_edition(
+        folder, name, [v.source for v in versions.values()], before, edition, students
+    )
+    notes = _warn_of_change(folder, name, before, draws)
+    # First of all, since nothing may be handed out that has not been recorded.
+    if draws.seed is not None or draws.public.cases or record.exists():
+        write_whole(record, draws.to_bytes())
     if not folder.config.GenerateAssignment.get("no_database", False):
         with open_gradebook(folder) as gradebook:
-            notes = define_assignment(gradebook, name, versions)
-    notebooks = {path.name: notebook_bytes(both.student) for path, both in versions.items()}
-    target = folder.path("release", name)
-    replace_folder(target, supporting_files(folder, name) | notebooks)
-    return target, notes
+            notes += define_assignment(gradebook, name, for_the_class(versions, draws))
+        if draws.public.cases:
+            write_whole(key := folder.root / "keys" / f"{name}.csv", key_table(draws, students))
+            notes.append(f"The answer key is {key}")
+
+    files = supporting_files(folder, name)
+    readers = students if draws.each_student else ["."]
+    for reader in readers:
+        draw = draws.released_to(reader) or Draw()
+        notebooks = {p.name: notebook_bytes(v.with_draw(draw).student) for p, v in versions.items()}
+        replace_folder(folder.path("release", name, reader), files | notebooks)
+    # What is left of another edition could be handed out by mistake.
+    for reader in {".", *(draw.student for draw in draws.draws if draw.student)} - set(readers):
+        if (stale := folder.path("release", name, reader)).is_dir():
+            replace_folder(stale, {})
+            stale.rmdir()
+    return Released(folder.path("release", name, "STUDENT" if draws.each_student else "."), notes)
+
+
+def for_the_class(versions: dict[Path, Versions], draws: Draws) -> dict[Path, Versions]:
+    """The gradebook has room for one version: the class's, or else the public one."""
+    draw = draws.released_to("") or draws.public
+    return {path: each.with_draw(draw) for path, each in versions.items()}
+
+
+def _warn_of_change(folder: ClassFolder, name: str, before: Draws, now: Draws) -> list[str]:
+    def cases(draws: Draws, student: str) -> object:
+        return (draws.released_to(student) or draws.public).cases
+
+    moved = [s for s in folder.students(name) if before.draws and cases(before, s) != cases(now, s)]
+    if not moved:
+        return []
+    return [
+        f"{len(moved)} students handed in {name} on other numbers than these, and will be held for "
+        "review. To go back, release it again as it was; no draw is ever discarded."
+    ]

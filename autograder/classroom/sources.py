@@ -1,7 +1,6 @@
 """Read an assignment from a class folder's `source`, which is the authority on what is graded."""
 
 import os
-from dataclasses import replace
 from pathlib import Path
 
 from nbgrader.utils import find_all_files
@@ -14,8 +13,6 @@ from autograder.classroom.folder import ClassFolder
 from autograder.errors import UserError
 from autograder.execution.warm import Setup
 from autograder.grading.plan import imports_of
-from autograder.notebooks.cells import cells_of, read_cells
-from autograder.notebooks.source import source_of
 
 _STEPS = ("source", "release", "submitted", "autograded", "feedback")
 
@@ -57,13 +54,7 @@ def _notebook(path: Path, versions: Versions) -> Notebook:
             f"{path} uses the kernel '{kernel.get('name')}' ({language}), and `bayes grade` runs "
             "only Python. Grade this assignment with `nbgrader autograde`."
         )
-    solutions = {cell.grade_id: cell.source for cell in read_cells(path) if cell.is_answer}
-    pairs = zip(cells_of(versions.master.cells), cells_of(versions.student.cells), strict=True)
-    cells = [
-        replace(cell, source=solutions.get(cell.grade_id, cell.source), released=released.source)
-        for cell, released in pairs
-    ]
-    return Notebook(source_of(path, cells), dict(metadata))
+    return Notebook(versions.source, dict(metadata))
 
 
 def _private_paths(folder: ClassFolder) -> tuple[str, ...]:

@@ -7,6 +7,7 @@ import click
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
 EXISTING_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 def _cores() -> int:
@@ -24,3 +25,6 @@ jobs = click.option(
     help="Processes at once.  [default: all cores]",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+roster = click.option(
+    "--roster", type=EXISTING_FILE, help="A class list or an LMS's gradebook. It is remembered."
+)

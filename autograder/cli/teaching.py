@@ -40,19 +40,39 @@ def init(folder: Path, chapters: tuple[str, ...], example: bool) -> None:
 @click.command()
 @click.argument("assignments", metavar="[ASSIGNMENT]...", nargs=-1)
 @options.course
-def release(assignments: tuple[str, ...], course: Path) -> None:
-    """Make the students' notebooks from the source."""
+@click.option("--seed", help="Draw this term's own numbers. Any word will do.")
+@options.roster
+@click.option("--shared", is_flag=True, help="One edition for everyone, despite a roster.")
+@click.option("--public", is_flag=True, help="The numbers that the public book has.")
+def release(
+    assignments: tuple[str, ...],
+    course: Path,
+    seed: str | None,
+    roster: Path | None,
+    shared: bool,
+    public: bool,
+) -> None:
+    """Make the students' notebooks from the source.
+
+    With --roster each student gets their own variant. These choices are remembered.
+    """
+    from autograder.classroom.drawing import Edition
     from autograder.classroom.folder import open_folder
     from autograder.classroom.release import release as write
+    from autograder.classroom.roster import class_roster
 
+    if public and (seed is not None or shared):
+        raise UserError("--public has numbers of its own. Leave out --seed and --shared.")
     folder = open_folder(course)
     names = folder.assignments(assignments)
+    edition = Edition(seed, False if shared else True if roster else None, public)
     with folder.locked(_say_waiting):
+        students = [student.id for student in class_roster(folder.root, roster)]
         for name in names:
-            target, notes = write(folder, name)
-            for note in notes:
+            released = write(folder, name, edition, students)
+            click.echo(f"Released {released.place}")
+            for note in released.notes:
                 _tell(note)
-            click.echo(f"Released {target}")
 
 
 @click.command()

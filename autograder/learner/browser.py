@@ -85,7 +85,7 @@ class Page:
     def _play(self, source: Source, request: Request) -> dict[str, Any]:
         """Draw a figure with the learner's passed answers, and the solutions for the rest."""
         own = {name: request["answers"][name] for name in request["own"]}
-        published = [each for each in source.challenges if each.id not in own]
+        published = [each for each in source.challenges if each.id not in own and not each.draw]
         figure = Cell("code", request["source"], place="the figure")
         theirs = _needed(" ".join(own), request["answers"])
         defined = {name for cell in theirs for name in cell.defines}

@@ -14,9 +14,11 @@ from autograder.grading.grade import Outcomes, grade
 from autograder.grading.plan import cells_to_run
 from autograder.grading.results import CheckResult, tidy
 from autograder.notebooks.cells import Cell, read_cells
+from autograder.notebooks.draws import read_public
+from autograder.notebooks.editions import case_held
 from autograder.notebooks.merge import Slot, around, merge
 from autograder.notebooks.script import read_script
-from autograder.notebooks.source import Challenge, Source, read_source
+from autograder.notebooks.source import Challenge, Source
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class Report:
 
 def read_course(solutions: Path) -> list[Source]:
     folders = course.assignments_in(solutions)
-    return [read_source(path) for folder in folders for path in course.notebooks_in(folder)]
+    return [read_public(path) for folder in folders for path in course.notebooks_in(folder)]
 
 
 def check_file(path: Path, sources: list[Source], seconds: float) -> Report:
@@ -66,6 +68,12 @@ def check_file(path: Path, sources: list[Source], seconds: float) -> Report:
             outcomes = {int(code.name): outcome for code, outcome in ended}
         graded = grade(source, slots, outcomes, limits)
         checks += graded.checks
+        notes += [
+            f"`{slot.original.grade_id}` has your class's own numbers, so only your teacher can check it."
+            for slot in slots
+            if slot.original and slot.original.is_answer and slot.original.kind == "code"
+            if slot.original.grade_id not in {each.id for each in source.challenges}
+        ]
         notes += _stray_errors(slots, outcomes, limits)
     challenges = [challenge for source, _ in runs for challenge in source.challenges]
     hints = {check.hint for check in checks}
@@ -84,7 +92,14 @@ def _notebook_run(path: Path, sources: list[Source]) -> tuple[Source, list[Slot]
     source = max(sources, key=overlap)
     if not overlap(source):
         raise _no_challenge(path, sources)
-    return source, merge(source, cells).slots
+    # A class's own variant is not ours to judge, and our messages would give its key away.
+    ours = tuple(
+        each
+        for each in source.challenges
+        if not each.draw or case_held(each, cells) in (None, case_held(each, [each.draw]))
+    )
+    checks = tuple(check for each in ours for check in each.checks)
+    return replace(source, challenges=ours, checks=checks), merge(source, cells).slots
 
 
 def _script_runs(path: Path, sources: list[Source]) -> list[tuple[Source, list[Slot]]]:

@@ -4,7 +4,7 @@ import _thread
 import linecache
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from autograder.errors import UserError
@@ -15,8 +15,9 @@ from autograder.grading.grade import grade
 from autograder.grading.plan import cells_to_run
 from autograder.learner.check import Report
 from autograder.notebooks.cells import Cell
+from autograder.notebooks.editions import case_held, signature
 from autograder.notebooks.merge import Slot
-from autograder.notebooks.source import Source
+from autograder.notebooks.source import Challenge, Source
 
 
 def check_memory(shell: Any, sources: list[Source], wanted: Sequence[str]) -> Report:
@@ -28,8 +29,12 @@ def check_memory(shell: Any, sources: list[Source], wanted: Sequence[str]) -> Re
         sources, key=lambda s: sum(each.id in (wanted or defined) for each in s.challenges)
     )
     chosen = [each for each in source.challenges if each.id in (wanted or defined)]
+    chosen = [each for each in chosen if _is_public(each, shell.user_ns)]
     if not chosen:
-        raise UserError("No answer is defined yet. Run the notebook's cells, and then this one.")
+        raise UserError(
+            "There is nothing to check. Run the notebook's cells first. A case with your class's "
+            "own numbers can be checked only by your teacher."
+        )
 
     history = _cells_run_so_far(shell)
     position = {filename: str(at) for at, filename in enumerate(history)}
@@ -42,6 +47,16 @@ def check_memory(shell: Any, sources: list[Source], wanted: Sequence[str]) -> Re
     return Report(
         source.assignment, chosen, grade(source, slots, outcomes, LEARNER_LIMITS).checks, []
     )
+
+
+def _is_public(challenge: Challenge, namespace: dict[str, Any]) -> bool:
+    """A class's own variant is not ours to judge."""
+    if not challenge.draw:
+        return True
+    held = namespace.get(challenge.case_name)
+    with suppress(TypeError, AttributeError):
+        return signature(held or {}) == case_held(challenge, [challenge.draw])
+    return False
 
 
 def _cells_run_so_far(shell: Any) -> dict[str, Cell]:

@@ -55,6 +55,16 @@ class Cell:
         return not self.is_answer and any(map(self.nbgrader.get, ("grade", "locked", "task")))
 
     @property
+    def tags(self) -> list[Any]:
+        found = self.metadata.get("tags")
+        return found if isinstance(found, list) else []
+
+    @property
+    def is_draw(self) -> bool:
+        """Whether it holds the case of an applied challenge."""
+        return self.kind == "code" and "draw" in self.tags
+
+    @property
     def points(self) -> float:
         return float(self.nbgrader.get("points") or 0)
 

@@ -37,10 +37,9 @@ def repairs(
 
 
 def _is_edited(copy: Cell, original: Cell) -> bool:
-    tags = copy.metadata.get("tags")
     return (
         copy.kind != original.kind
         or copy.source.split() not in (original.as_released.split(), original.source.split())
         or copy.nbgrader.get("points", original.points) != original.points
-        or (isinstance(tags, list) and "skip-execution" in tags)
+        or "skip-execution" in copy.tags
     )

@@ -24,7 +24,7 @@ class Check:
 
     @property
     def tier(self) -> str:
-        return "edge" if "edge" in self.cell.metadata.get("tags", ()) else "core"
+        return "edge" if "edge" in self.cell.tags else "core"
 
     @property
     def claim(self) -> str:
@@ -43,6 +43,14 @@ class Challenge:
     hints: tuple[str, ...]
     answer: Cell
     checks: tuple[Check, ...]
+    prompt_cell: Cell | None
+    draw: Cell | None  # In an applied challenge, the cell between the prompt and the answer.
+
+    @cached_property
+    def case_name(self) -> str:
+        """The variable in which an applied challenge's case arrives."""
+        names = re.findall(r"^(\w+) = (?:draw\(|\{)", self.draw.source if self.draw else "", re.M)
+        return str(names[-1]) if names else ""
 
     @cached_property
     def stub(self) -> str:
@@ -55,6 +63,11 @@ class Challenge:
             return named
         tested = " ".join(check.cell.source for check in self.checks)
         return self.answer.defines & set(re.findall(r"\w+", tested))
+
+    @property
+    def cells(self) -> list[Cell]:
+        above = filter(None, [self.prompt_cell, self.draw])
+        return [*above, self.answer, *(check.cell for check in self.checks)]
 
     @property
     def solution(self) -> str:
@@ -98,15 +111,19 @@ def source_of(path: Path, cells: list[Cell]) -> Source:
         elif cell.is_check:
             checks.append(Check(challenge or cell.grade_id, cell))
     challenges = [
-        _challenge(before, cell, checks)
-        for before, cell in zip([None, *cells], cells, strict=False)
+        _challenge(cells[max(0, at - 2) : at], cell, checks)
+        for at, cell in enumerate(cells)
         if cell.is_answer and cell.kind == "code"
     ]
     return Source(path, tuple(cells), tuple(challenges), tuple(checks))
 
 
-def _challenge(before: Cell | None, answer: Cell, checks: list[Check]) -> Challenge:
-    text = before.source if before and before.kind == "markdown" and not before.is_answer else ""
+def _challenge(above: list[Cell], answer: Cell, checks: list[Check]) -> Challenge:
+    draw = above.pop() if above and above[-1].is_draw else None
+    prompt = (
+        above[-1] if above and above[-1].kind == "markdown" and not above[-1].is_answer else None
+    )
+    text = prompt.source if prompt else ""
     title = _TITLE.match(text)
     return Challenge(
         id=answer.grade_id,
@@ -115,4 +132,6 @@ def _challenge(before: Cell | None, answer: Cell, checks: list[Check]) -> Challe
         hints=tuple(hint.strip() for hint in _HINT.findall(text)),
         answer=answer,
         checks=tuple(check for check in checks if check.challenge == answer.grade_id),
+        prompt_cell=prompt,
+        draw=draw,
     )

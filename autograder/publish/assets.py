@@ -17,8 +17,11 @@ _FOR_THE_BROWSER = [
     "checks/*.py",
     "notebooks/*.py",
     "grading/*.py",
-    *(f"execution/{name}.py" for name in "__init__ capture evaluate inprocess records".split()),
-    *(f"learner/{name}.py" for name in "__init__ browser charts".split()),
+    *(
+        f"execution/{name}.py"
+        for name in ["__init__", "capture", "evaluate", "inprocess", "records"]
+    ),
+    *(f"learner/{name}.py" for name in ["__init__", "browser", "charts"]),
 ]
 
 

@@ -13,13 +13,17 @@ from autograder.notebooks.source import Challenge, Source, source_of
 
 def for_class(source: Source, course_sources: list[Source]) -> Source:
     """The chapter with no solution and no hidden check, not even an earlier chapter's."""
-    cells = []
+    cells, applied = [], _applied_cells(source)
     for cell in source.cells:
-        if cell.is_check and not _has_code(cell.as_released):
+        if cell.grade_id in applied or (cell.is_check and not _has_code(cell.as_released)):
             continue
         text = _without_solutions(cell.as_released, course_sources)
         cells.append(replace(cell, source=text, released=text))
     return source_of(source.path, cells)
+
+
+def _applied_cells(source: Source) -> set[str]:
+    return {cell.grade_id for each in source.challenges if each.draw for cell in each.cells}
 
 
 def _has_code(text: str) -> bool:
@@ -44,7 +48,11 @@ def chapter_document(
 ) -> dict[str, Any]:
     released = json.loads((course.EXERCISES / source.assignment / source.path.name).read_bytes())
     if not solutions:
-        source = for_class(source, course_sources)
+        applied = _applied_cells(source)
+        kept = (
+            c for c in released["cells"] if c["metadata"]["nbgrader"]["grade_id"] not in applied
+        )
+        source, released["cells"] = for_class(source, course_sources), list(kept)
         for cell in released["cells"]:
             cell["source"] = _without_solutions("".join(cell["source"]), course_sources)
     files = course.supporting_files(source.path.parent)
@@ -61,7 +69,7 @@ def course_document(sources: list[Source], solutions: bool) -> dict[str, Any]:
         "chapters": {
             source.assignment: {
                 "notebook": source.path.name,
-                "challenges": [challenge.id for challenge in source.challenges],
+                "challenges": [each.id for each in source.challenges if solutions or not each.draw],
                 "data": [
                     n
                     for n in course.supporting_files(source.path.parent)

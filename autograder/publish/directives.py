@@ -14,14 +14,15 @@ from sphinx.util.docutils import SphinxDirective
 from autograder import course
 from autograder.grading.results import tidy
 from autograder.notebooks import regions
-from autograder.notebooks.source import Challenge, Check, Source, read_source
+from autograder.notebooks.draws import draws_path, read_public
+from autograder.notebooks.source import Challenge, Check, Source
 from autograder.publish.chapters import checks_digest
 from autograder.publish.editions import Edition
 
 
 @cache
-def _read(path: Path, changed: float) -> Source:
-    return read_source(path)
+def _read(path: Path) -> Source:
+    return read_public(path)
 
 
 class _Block(SphinxDirective):
@@ -33,13 +34,23 @@ class _Block(SphinxDirective):
     def find(self) -> tuple[Source, Challenge]:
         folder = course.SOLUTIONS / Path(self.env.docname).name
         for path in course.notebooks_in(folder):
-            for file in course.files_in(folder):
+            draws = draws_path(course.ROOT, folder.name)
+            for file in [*course.files_in(folder), *filter(Path.exists, [draws])]:
                 self.env.note_dependency(str(file))
-            source = _read(path, path.stat().st_mtime)
+            source = _read(path)
             for challenge in source.challenges:
                 if challenge.id == self.arguments[0]:
                     return source, challenge
         raise self.error(f"{folder} has no challenge `{self.arguments[0]}`.")
+
+    def run(self) -> list[nodes.Node]:
+        source, challenge = self.find()
+        content = self.render(source, challenge)
+        # A class gets its applied challenges from its teacher, with numbers of its own.
+        return [_secret(content)] if challenge.draw else content
+
+    def render(self, source: Source, challenge: Challenge) -> list[nodes.Node]:
+        raise NotImplementedError
 
     def markdown(self, text: str) -> list[nodes.Node]:
         holder = nodes.Element()
@@ -51,8 +62,7 @@ class _Block(SphinxDirective):
 
 
 class ChallengeBlock(_Block):
-    def run(self) -> list[nodes.Node]:
-        source, challenge = self.find()
+    def render(self, source: Source, challenge: Challenge) -> list[nodes.Node]:
         number = f"{source.assignment.partition('_')[0].lstrip('0')}.{source.challenges.index(challenge) + 1}"  # noqa: E501
         anchor = nodes.make_id(f"challenge-{challenge.id}")
         hints = [
@@ -71,6 +81,7 @@ class ChallengeBlock(_Block):
                 f'<span class="bayes-points">{_points(challenge.points)}</span></p>'
             ),
             *self.markdown(challenge.prompt),
+            *([_python(challenge.draw.source)] if challenge.draw else []),
             _html('<div class="bayes-stub">'),
             _python(challenge.stub),
             _html("</div>"),
@@ -80,8 +91,7 @@ class ChallengeBlock(_Block):
 
 
 class SolutionBlock(_Block):
-    def run(self) -> list[nodes.Node]:
-        _, challenge = self.find()
+    def render(self, source: Source, challenge: Challenge) -> list[nodes.Node]:
         heading = '<span class="bayes-kind">Solution</span> Open it once you have had a go'
         content = [_python(challenge.solution), *self.body()]
         return [_secret(_folded("block bayes-solution", heading, content))]
@@ -92,8 +102,7 @@ class VerificationBlock(_Block):
 
     option_spec: ClassVar = {"show": directives.unchanged}
 
-    def run(self) -> list[nodes.Node]:
-        _, challenge = self.find()
+    def render(self, source: Source, challenge: Challenge) -> list[nodes.Node]:
         shown = set(self.options.get("show", "").replace(",", " ").split())
         if unknown := shown - {check.name for check in challenge.checks}:
             raise self.error(f"`{challenge.id}` has no check `{min(unknown)}`.")

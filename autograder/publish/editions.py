@@ -9,6 +9,6 @@ class Edition(nodes.General, nodes.Element):
 
 
 def choose_edition(app: Sphinx, tree: nodes.document, page: str) -> None:
-    for part in list(tree.findall(Edition)):
+    for part in reversed(list(tree.findall(Edition))):
         is_shown = part["solutions"] == app.config.bayes_solutions
         part.replace_self(list(part.children) if is_shown else [])

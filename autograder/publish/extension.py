@@ -1,5 +1,6 @@
 """The Sphinx extension that `_config.yml` names."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("builder-inited", _add_scripts)
     app.connect("doctree-read", _put_controls_under_figures)
     app.connect("doctree-resolved", choose_edition)
-    app.connect("html-page-context", _drop_thebe, priority=900)
+    app.connect("html-page-context", _drop_unused, priority=900)
     return {"parallel_read_safe": True, "parallel_write_safe": True}
 
 
@@ -58,11 +59,11 @@ def _put_controls_under_figures(app: Sphinx, tree: nodes.document) -> None:
             bundle.parent.insert(bundle.parent.index(bundle) + 1, raw)
 
 
-def _drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
-    """Jupyter Book always loads Thebe, which we do not use and which logs an error."""
+def _drop_unused(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
+    """Jupyter Book always loads Thebe and its toggle buttons, which clutter the console."""
     for kind in ("script_files", "css_files"):
         context[kind][:] = [
             asset
             for asset in context[kind]
-            if "thebe" not in f"{asset.filename}{asset.attributes.get('body')}".lower()
+            if not re.search("thebe|togglebutton", f"{asset.filename}{asset.attributes}", re.I)
         ]

@@ -11,7 +11,7 @@ from matplotlib_inline.backend_inline import set_matplotlib_formats
 
 from autograder import course
 from autograder.learner.charts import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, SKY
-from autograder.notebooks.source import read_source
+from autograder.notebooks.draws import read_public
 
 __all__ = ["BLUE", "GREEN", "GREY", "INK", "ORANGE", "PURPLE", "RED", "SKY"]
 __all__ += ["data_file", "load_solutions", "use_book_style"]
@@ -45,9 +45,11 @@ def load_solutions(assignment: str, namespace: dict[str, Any]) -> None:
     """Define an assignment's given code and published solutions, from their one master."""
     folder = course.SOLUTIONS / assignment
     (path,) = course.notebooks_in(folder)
+    source = read_public(path)
+    applied = {each.id for each in source.challenges if each.draw}  # Scripts, not definitions.
     with chdir(folder):
-        for cell in read_source(path).cells:
-            if cell.kind == "code" and not cell.is_check:
+        for cell in source.cells:
+            if cell.kind == "code" and not cell.is_check and cell.grade_id not in applied:
                 exec(compile(cell.source, f"{path.name}, {cell.place}", "exec"), namespace)
 
 

@@ -16,7 +16,7 @@ class _Handler(SimpleHTTPRequestHandler):
         ".js": "text/javascript",
         ".mjs": "text/javascript",
         ".wasm": "application/wasm",
-    }  # noqa: RUF012
+    }
 
     def log_message(self, format: str, *args: Any) -> None:
         """A line for each request would scroll the address away."""

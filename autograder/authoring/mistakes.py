@@ -1,0 +1,55 @@
+"""Mistakes in a source notebook that would spoil a release, each named by its cell."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from autograder.notebooks.cells import Cell
+
+_MARKER_LIKE = re.compile(r"\s*#{2,}\s*(begin|start|end)\W*(solutions?|hidden\W*tests?)\W*$", re.I)
+
+
+@dataclass(frozen=True)
+class Markers:
+    solution: tuple[str, str] = ("BEGIN SOLUTION", "END SOLUTION")
+    hidden: tuple[str, str] = ("BEGIN HIDDEN TESTS", "END HIDDEN TESTS")
+
+
+def mistakes(cells: Sequence[Cell], markers: Markers) -> Iterator[str]:
+    first_with_id: dict[str, str] = {}
+    for cell in cells:
+        found = [*_in_metadata(cell), *_in_regions(cell, markers)]
+        if cell.grade_id and first_with_id.setdefault(cell.grade_id, cell.place) != cell.place:
+            found.append(f"has the same id as {first_with_id[cell.grade_id]}. Give it another")
+        named = f" (`{cell.grade_id}`)" if cell.grade_id else ""
+        yield from (f"{cell.place}{named} {mistake}." for mistake in found)
+
+
+def _in_metadata(cell: Cell) -> Iterator[str]:
+    if (cell.is_answer or cell.is_fixed) and not re.fullmatch(r"[\w-]+", cell.grade_id, re.A):
+        yield "needs an id of letters, digits, `_` and `-`"
+    points = cell.nbgrader.get("points")
+    if (cell.is_check or cell.is_by_hand) and not (isinstance(points, int | float) and points >= 0):
+        yield "needs a number of points, 0 or more"
+    if cell.nbgrader.get("grade") and not cell.is_answer and cell.kind != "code":
+        yield "is a test but not a code cell. Change its type"
+    if cell.is_draw and not (cell.is_fixed and re.search(r"^\w+ = draw\(", cell.source, re.M)):
+        yield "is tagged `draw`, so it must be read-only and have a line `NAME = draw(...)`"
+
+
+def _in_regions(cell: Cell, markers: Markers) -> Iterator[str]:
+    lines = cell.source.split("\n")
+    for (begin, end), is_allowed, kind in [
+        (markers.solution, cell.is_answer, "an answer"),
+        (markers.hidden, bool(cell.nbgrader.get("grade")), "a test"),
+    ]:
+        order = "".join("(" if begin in line else ")" if end in line else "" for line in lines)
+        if order.replace("()", ""):
+            yield f"does not pair each `{begin}` with one `{end}`"
+        elif order and not is_allowed:
+            yield f"has `{begin}`, but is not marked as {kind}. Mark it so"
+    for number, line in enumerate(lines, 1):
+        if _MARKER_LIKE.match(line) and not any(
+            m in line for m in markers.solution + markers.hidden
+        ):
+            yield f"has a misspelt marker on line {number}, so what it marks would be released"

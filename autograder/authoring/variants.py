@@ -1,0 +1,89 @@
+"""Draw the cases of an assignment's applied challenges, by running the author's own `draw`."""
+
+import copy
+import hashlib
+import hmac
+import io
+import json
+from collections.abc import Sequence
+from contextlib import chdir, redirect_stdout
+from typing import Any
+
+import numpy as np
+
+from autograder.checks.values import plain
+from autograder.errors import UserError
+from autograder.notebooks.cells import Cell
+from autograder.notebooks.editions import Draw
+from autograder.notebooks.source import Challenge, Source
+
+
+def keyed_seed(secret: bytes, *labels: str) -> int:
+    """Without the secret, knowing the labels and the result gives away no other seed."""
+    return int.from_bytes(hmac.digest(secret, json.dumps(labels).encode(), "sha256")[:16])
+
+
+class Drawer:
+    def __init__(self, sources: Sequence[Source]) -> None:
+        self.applied = [(s, each) for s in sources for each in s.challenges if each.draw]
+        texts = [[each.id, each.draw.source] for _, each in self.applied if each.draw]
+        self.definition = hashlib.sha256(json.dumps(texts).encode()).hexdigest()[:16]
+        self._namespaces: dict[str, dict[str, Any]] = {}
+
+    def public(self) -> Draw:
+        cases = {each.id: self.case(source, each, None) for source, each in self.applied}
+        return Draw(cases, self.keys(cases), definition=self.definition)
+
+    def secret(self, secret: bytes, assignment: str, seed: str, student: str) -> Draw:
+        cases = {
+            each.id: self.case(source, each, keyed_seed(secret, assignment, seed, student, each.id))
+            for source, each in self.applied
+        }
+        check_seed = keyed_seed(secret, assignment, seed, student) >> 64
+        return Draw(cases, self.keys(cases), check_seed, seed, student, self.definition)
+
+    def case(self, source: Source, challenge: Challenge, seed: int | None) -> dict[str, Any]:
+        """With no seed, the case that the source notebook itself shows."""
+        namespace = self._namespace(source, challenge)
+        assert challenge.draw
+        try:
+            with chdir(source.path.parent):
+                if seed is None:
+                    drawn = namespace[challenge.case_name]
+                else:
+                    drawn = namespace["draw"](np.random.default_rng(seed))
+            case: dict[str, Any] = json.loads(json.dumps(plain(drawn), allow_nan=False))
+            if not isinstance(case["story"], str):
+                raise TypeError("the story is not text")
+        except Exception as error:
+            raise UserError(
+                f"{source.path}, {challenge.draw.place}: `draw` failed ({error!r}). It must return "
+                "a dict of finite numbers, text and lists, with a `story`."
+            ) from error
+        return case
+
+    def keys(self, cases: dict[str, dict[str, Any]]) -> dict[str, Any]:
+        keys = {}
+        for source, challenge in self.applied:
+            if challenge.id in cases:
+                scope = dict(self._namespace(source, challenge))
+                scope[challenge.case_name] = copy.deepcopy(cases[challenge.id])
+                _execute(source, challenge.answer, scope)
+                keys[challenge.id] = plain(scope.get(challenge.id))
+        return keys
+
+    def _namespace(self, source: Source, challenge: Challenge) -> dict[str, Any]:
+        if challenge.id not in self._namespaces:
+            namespace = self._namespaces[challenge.id] = {}
+            for cell in source.given:
+                if not cell.is_draw or cell is challenge.draw:
+                    _execute(source, cell, namespace)
+        return self._namespaces[challenge.id]
+
+
+def _execute(source: Source, cell: Cell, namespace: dict[str, Any]) -> None:
+    try:
+        with chdir(source.path.parent), redirect_stdout(io.StringIO()):
+            exec(cell.source, namespace)
+    except Exception as error:
+        raise UserError(f"{source.path}, {cell.place} fails: {error!r}. Mend it.") from error

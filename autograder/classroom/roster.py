@@ -1,0 +1,2 @@
+def class_roster(r, g):
+    return []
