@@ -1,11 +1,16 @@
 import math
 from fractions import Fraction
 from itertools import pairwise, permutations, product
+from pathlib import Path
 
 import numpy as np
 import pytest
 from scipy import special, stats
 
+from autograder.authoring.variants import Drawer
+from autograder.notebooks.source import read_source
+
+NOTEBOOK = Path(__file__).parents[2] / "solutions/02_sequential_updating/sequential_updating.ipynb"
 PRIOR = {"ill": 0.01, "well": 0.99}
 
 
@@ -87,3 +92,21 @@ def test_the_rule_run_on_every_record_has_the_performance_predicted(ours):
         verdict, used = ours.update_until_sure(prior, tosses, ours.coin_toss)
         totals += chance * np.array([verdict not in (truth, None), verdict is None, used])
     assert ours.stopping_rule_performance(0.3, 0.8, 0.75, 0.95, 7) == pytest.approx(totals)
+
+
+def test_the_retest_keys_agree_with_scipy():
+    drawer = Drawer([read_source(NOTEBOOK)])
+    for seed in range(20):
+        case = drawer.case(*drawer.applied[0], seed)
+        key = drawer.keys({"retest_call": case})["retest_call"]
+        plus, reads = np.transpose([(marks.count("+"), len(marks)) for marks in case["readings"]])
+        rates = np.array([[case["sensitivity"]], [case["false_alarm"]]])
+        shares = np.array([case["affected_if_bad"], case["affected_if_good"]])
+        states = np.column_stack([shares, 1 - shares])
+        scores = np.log(states @ stats.binom.pmf(plus, reads, rates)).sum(axis=1)
+        posterior = special.softmax(scores + stats.bernoulli.logpmf([1, 0], case["prior"]))
+        assert key["chance"] == pytest.approx(posterior[0])
+        assert key["next_positive"] == pytest.approx((posterior @ states @ rates).item())
+        assert key["act"] == (posterior[0] > case["threshold"])
+        assert abs(posterior[0] - case["threshold"]) > 0.04
+        assert reads.sum() == 21
