@@ -1,7 +1,13 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from scipy import integrate, stats
 
+from autograder.authoring.variants import Drawer
+from autograder.notebooks.source import read_source
+
+NOTEBOOK = Path(__file__).parents[2] / "solutions/04_random_draws/random_draws.ipynb"
 LEVEL = 1e-4  # For seeded Kolmogorov-Smirnov tests.
 
 
@@ -113,3 +119,22 @@ def test_the_distance_agrees_with_scipy_on_tied_data(ours, rng):
     for other in [rng.gamma(0.7, 10, 400), rain[:200], rain.round()]:
         expected = stats.ks_2samp(rain, other, method="asymp").statistic
         assert ours.sample_distance(rain, other) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_rework_keys_agree_with_scipy(seed):
+    source = read_source(NOTEBOOK)
+    drawer = Drawer([source])
+    case = drawer.case(*drawer.applied[0], seed)
+    key = drawer.keys({"rework_call": case})["rework_call"]
+    faults, mends = np.array(case["faults_by_day"]), np.arange(1, case["order"] + 1)
+    alpha, beta = 1 + faults.sum(), 1 + (case["checked_per_day"] - faults).sum()
+    weights = stats.betabinom.pmf(mends, case["order"], alpha, beta)
+    work = stats.gamma(mends * case["shape"], scale=1 / case["rate"])
+    chance = weights @ work.sf(case["hours"])
+    excess, _ = integrate.quad(lambda hours: weights @ work.sf(hours), case["hours"], np.inf)
+    assert key["chance"] == pytest.approx(chance, abs=0.01)
+    assert key["overrun"] == pytest.approx(excess / chance, rel=0.06)
+    assert key["book_help"] == (chance > case["risk"])
+    assert 0.15 < chance < 0.35
+    assert abs(chance - case["risk"]) > 0.03
