@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from scipy import optimize, special, stats
@@ -7,6 +9,10 @@ from sklearn.datasets import load_breast_cancer
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
 
+from autograder.authoring.variants import Drawer
+from autograder.notebooks.source import read_source
+
+NOTEBOOK = Path(__file__).parents[2] / "solutions/06_naive_bayes/naive_bayes.ipynb"
 SPECIES = ["Adelie", "Chinstrap", "Gentoo"]
 BIRD = [45.0, 17.0, 200.0, 4200.0]
 
@@ -127,3 +133,20 @@ def test_the_best_weight_agrees_with_an_optimiser(ours):
 
     best = optimize.minimize_scalar(loss, bounds=(0, 2)).x
     assert ours.best_evidence_weight(log_prior, logs, truth) == pytest.approx(best, abs=0.01)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_counterfeit_keys_agree_with_scikit_learn(seed):
+    drawer = Drawer([read_source(NOTEBOOK)])
+    case = drawer.case(*drawer.applied[0], seed)
+    key = drawer.keys({"counterfeit_call": case})["counterfeit_call"]
+    X = np.array(case["genuine"] + case["fake"])
+    y = [0] * len(case["genuine"]) + [1] * len(case["fake"])
+    (twins,) = np.argwhere(np.triu(np.corrcoef(X.T), 1) > 0.9)
+    for dropped in twins:
+        model = GaussianNB(priors=[1 - case["base_rate"], case["base_rate"]], var_smoothing=0)
+        model.fit(np.delete(X, dropped, axis=1), y)
+        chance = model.predict_proba([np.delete(case["new"], dropped)])[0, 1]
+        assert key["chance"] == pytest.approx(chance)
+        assert key["send_back"] == (chance > case["threshold"])
+        assert abs(chance - case["threshold"]) > 0.05
