@@ -1,6 +1,13 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from scipy import integrate, optimize, stats
+
+from autograder.authoring.variants import Drawer
+from autograder.notebooks.source import read_source
+
+NOTEBOOK = Path(__file__).parents[2] / "solutions/07_ab_testing/ab_testing.ipynb"
 
 # Successes in A and B, the size of each; P(B > A), lift, loss choosing A, loss choosing B.
 TABLE = [
@@ -110,3 +117,21 @@ def test_the_planned_size_against_a_root_finder_and_a_simulation(ours, rng):
     assert size == np.ceil(optimize.brentq(lambda n: assurance(n) - 0.8, 1, 5000))
     wins_a, wins_b = rng.binomial(size, a, (2000, 3)), rng.binomial(size, b, (2000, 3))
     assert np.mean(exact_judge(wins_a, size, wins_b, size) > 0.95) == pytest.approx(0.8, abs=0.02)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_rollout_keys_agree_with_scipy(seed):
+    drawer = Drawer([read_source(NOTEBOOK)])
+    case = drawer.case(*drawer.applied[0], seed)
+    key = drawer.keys({"rollout_call": case})["rollout_call"]
+    a, b = (
+        stats.beta(case["alpha"] + won, case["beta"] + tried - won)
+        for won, tried in np.sum(case["days"], axis=0).reshape(2, 2)
+    )
+    rates = np.linspace(a.ppf(1e-12), a.isf(1e-12), 401)
+    chance = integrate.simpson(a.pdf(rates) * b.sf(rates), x=rates)
+    loss = case["future_trials"] * integrate.simpson(a.sf(rates) * b.cdf(rates), x=rates)
+    assert key["chance"] == pytest.approx(chance, abs=0.01)
+    assert key["loss"] == pytest.approx(loss, rel=0.08)
+    assert key["roll_out"] == (loss < case["tolerance"])
+    assert abs(loss / case["tolerance"] - 1) > 0.15
