@@ -1,10 +1,14 @@
 from fractions import Fraction
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pytest
 from scipy import integrate, special, stats
 from sklearn.metrics import confusion_matrix
+
+from autograder.authoring.variants import Drawer
+from autograder.notebooks.source import read_source
 
 THREE_YESES = Fraction(8, 27), Fraction(1, 27)
 
@@ -119,3 +123,21 @@ def test_the_decision_changes_at_two_ninths(ours):
     assert ours.umbrella_decision(threshold, losses) == ("take", tied)
     assert ours.umbrella_decision(threshold - nudge, losses)[0] == "leave"
     assert ours.umbrella_decision(threshold + nudge, losses)[0] == "take"
+
+
+def test_the_applied_keys_agree_with_a_sum_over_every_path():
+    source = read_source(Path(__file__).parents[2] / "solutions/05_umbrella/umbrella.ipynb")
+    drawer = Drawer([source])
+    paths = np.array(list(product([0, 1], repeat=3)))  # Today, tomorrow and the day after.
+    for seed in range(25):
+        case = drawer.case(source, source.challenges[-1], seed)
+        key = drawer.keys({"precaution_call": case})["precaution_call"]
+        log, truths = case["log"], np.array(case["truths"])
+        step = confusion_matrix(log[:-1], log[1:], normalize="true")
+        heard = stats.bernoulli.pmf(case["reports"], [1 - truths, truths]).prod(axis=1)
+        weights = [step[log[-1], a] * heard[a] * step[a, b] * step[b, c] for a, b, c in paths]
+        today, _, later = np.average(paths, axis=0, weights=weights)
+        assert [key["today"], key["on_the_day"]] == pytest.approx([today, later])
+        assert key["pay"] == (later * case["loss"] > case["cost"])
+        assert 0 < case["cost"] < case["loss"]
+        assert abs(later - case["cost"] / case["loss"]) > 0.03
