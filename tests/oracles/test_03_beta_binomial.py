@@ -1,10 +1,14 @@
 from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pytest
 from scipy import special, stats
 from scipy.integrate import quad
 from scipy.optimize import brentq
+
+from autograder.authoring.variants import Drawer
+from autograder.notebooks.source import read_source
 
 SHAPES = [(8, 4), (2, 200), (200, 2), (2, 2), (55.3, 157.5), (700, 900)]
 
@@ -118,3 +122,20 @@ def test_a_mixture_matches_a_fine_grid(ours):
     prior = [(0.9, 200, 200), (0.06, 1, 1), (0.04, 9, 2)]
     joint = density(prior) * stats.binom.pmf(18, 20, grid)
     assert density(ours.update_beta_mixture(prior, 18, 2)) == pytest.approx(joint / joint.mean())
+
+
+def test_the_shortfall_keys_agree_with_scipy():
+    folder = Path(__file__).parents[2] / "solutions/03_beta_binomial"
+    drawer = Drawer([read_source(folder / "beta_binomial.ipynb")])
+    for seed in range(25):
+        case = drawer.case(*drawer.applied[0], seed)
+        key = drawer.keys({"shortfall_call": case})["shortfall_call"]
+        shares = np.array([case["prior_mean"], 1 - case["prior_mean"]])
+        prior = shares * (shares.prod() / case["prior_sd"] ** 2 - 1)
+        assert stats.beta.std(*prior) == pytest.approx(case["prior_sd"])
+        successes = sum(case["succeeded"])
+        shapes = prior + np.array([successes, sum(case["tried"]) - successes])
+        risk = stats.betabinom.cdf(case["needed"] - 1, case["planned"], *shapes)
+        assert [key["rate"], key["risk"]] == pytest.approx([stats.beta.mean(*shapes), risk])
+        assert key["start_more"] == (risk > case["risk_limit"])
+        assert abs(risk - case["risk_limit"]) > 0.029
