@@ -2,9 +2,9 @@ from functools import cache
 from types import SimpleNamespace
 
 import pytest
+from support import can_confine, lacking
 
 from autograder.publish.page import load_solutions
-from support import can_confine, lacking
 
 
 @pytest.fixture(scope="session")

@@ -156,7 +156,7 @@ def _missed(wrong: Answer, trials: list[Trial]) -> Iterator[str]:
         where = f" in {passed} of {len(trials)} draws" * (len(trials) > 1)
         yield f"The wrong answer '{wrong.label}' passes{where}. Make a check that it fails."
     elif len(unnamed) > (1 - LEAST_NAMED) * len(trials):
-        yield f"The wrong answer '{wrong.label}' is not told '{wrong.says}'. It is told:\n{unnamed[0]}"
+        yield f"The wrong answer '{wrong.label}' is not told '{wrong.says}', but:\n{unnamed[0]}"
 
 
 def _mutate(

@@ -4,9 +4,12 @@ import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
+import autograder
 from autograder.execution.records import Limits
+from autograder.execution.spawned import OtherUser
 from autograder.execution.warm import Setup
 from autograder.grading.secrecy import hidden_lines
 from autograder.notebooks.source import Source
@@ -44,7 +47,7 @@ class Assignment:
     files: dict[str, bytes]  # Supporting files.
     students_own: tuple[str, ...]  # Those that a student's version replaces.
     limits: Limits
-    setup: Setup | None  # None runs it unconfined.
+    setup: Setup | OtherUser | None  # None runs it unconfined.
     # For each notebook, the checks that the source's own solution does not pass.
     faulty: Mapping[str, tuple[str, ...]]
 
@@ -56,3 +59,20 @@ def digest(parts: Iterable[str | bytes]) -> str:
         whole.update(b"%d:" % len(content))
         whole.update(content)
     return whole.hexdigest()[:32]
+
+
+def source_digest(assignment: Assignment) -> str:
+    return digest(
+        [
+            *(repr((notebook.name, notebook.source.cells)) for notebook in assignment.notebooks),
+            *(part for file in assignment.files.items() for part in file),
+            repr(assignment.students_own),
+        ]
+    )
+
+
+def conditions_digest(assignment: Assignment) -> str:
+    """The grader itself, its limits, and what it found wrong with the source's solution."""
+    package = Path(autograder.__file__).parent
+    settings = repr((assignment.limits, assignment.faulty, assignment.setup is None))
+    return digest([*(path.read_bytes() for path in sorted(package.glob("*/*.py"))), settings])

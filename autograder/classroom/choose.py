@@ -10,6 +10,7 @@ from autograder.notebooks.cells import Cell, parse_cells, salvage_cells
 from autograder.notebooks.recognise import attempted
 
 MAX_CANDIDATES = 50
+_COPY_SUFFIX = re.compile(r"(-\d+|-[0-9a-f-]{36}| ?\(\d+\))+(?=\.ipynb$)", re.I)
 # Browsers and mail programs add an ending of their own.
 _NOTEBOOK = re.compile(r"\.ipynb(\.txt|\.json)?$", re.I)
 
@@ -30,6 +31,11 @@ class _Candidate:
 
 def is_notebook(name: str) -> bool:
     return bool(_NOTEBOOK.search(name))
+
+
+def plain_name(name: str) -> str:
+    """A file's name in lower case, less its folder and what is added to tell copies apart."""
+    return _COPY_SUFFIX.sub("", name.rpartition("/")[2]).casefold()
 
 
 def choose(notebooks: Sequence[Notebook], files: Mapping[str, bytes]) -> list[Choice]:
@@ -77,7 +83,11 @@ def _best(
         others = ", ".join(f"`{name}`" for name in sorted(files)[:5]) or "no file"
         damage = [candidate.damage for candidate, _ in candidates.values()]
         return Choice(notes=damage or [f"`{wanted}` was not handed in. Found: {others}."])
-    name = max(usable, key=lambda name: (name == wanted and usable[name] > 0, usable[name]))
+
+    def is_named_right(name: str) -> bool:
+        return plain_name(name) == plain_name(wanted)
+
+    name = max(usable, key=lambda n: (is_named_right(n) and usable[n] > 0, usable[n], n == wanted))
     chosen = candidates[name][0]
     texts = {n: [cell.source for cell in c.cells] for n, (c, _) in candidates.items()}
     rivals = [n for n, count in usable.items() if count and texts[n] != texts[name]]
@@ -91,4 +101,8 @@ def _best(
         notes.append(
             f"`{name}` is cut off or damaged. Its first {len(chosen.cells)} cells were graded."
         )
-    return Choice(name, chosen.cells, notes, bool(rivals or chosen.damage))
+    # The right name settles it, unless another file has that too, or has more of the answers.
+    is_settled = is_named_right(name) and not any(
+        is_named_right(rival) or usable.get(rival, 0) > usable[name] for rival in rivals
+    )
+    return Choice(name, chosen.cells, notes, bool(chosen.damage or (rivals and not is_settled)))

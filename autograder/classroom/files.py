@@ -29,3 +29,16 @@ def replace_folder(folder: Path, files: Mapping[str, bytes], keep: Collection[st
             here.rmdir()
     for name, content in files.items():
         write_whole(folder / name, content)
+
+
+def without_clashes(files: Mapping[str, bytes], first: Mapping[str, bytes]) -> dict[str, bytes]:
+    """A name cannot be both a file and a folder. Those in `first` win."""
+    kept: dict[str, bytes] = {}
+    folders: set[str] = set()
+    for name in sorted(files, key=lambda name: name not in first):
+        parts = name.split("/")
+        parents = {"/".join(parts[:depth]) for depth in range(1, len(parts))}
+        if name not in folders and not any(parent in kept for parent in parents):
+            kept[name] = files[name]
+            folders |= parents
+    return kept

@@ -6,38 +6,78 @@ is cut short at any step does that student again.
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
-from autograder.classroom.assignment import Assignment, digest
-from autograder.classroom.feedback import feedback_page
+from autograder.classroom.assignment import Assignment, digest, source_digest
 from autograder.classroom.files import replace_folder, write_whole
 from autograder.classroom.folder import ClassFolder
 from autograder.classroom.marking import Marked, work_digests
-from autograder.classroom.marks import Entry, Recorder
-from autograder.classroom.results import RESULT_FILE, Result
+from autograder.classroom.marks import Entry, Marks, Recorder
+from autograder.classroom.pages import render
+from autograder.classroom.results import RESULT_FILE, Result, read_result
 from autograder.classroom.standing import Standing, standing_of
-from autograder.classroom.submissions import TIMESTAMP, Submission
+from autograder.classroom.submissions import TIMESTAMP, Submission, read_submission
+from autograder.classroom.variants import Variants
 from autograder.errors import UserError
 from autograder.notebooks.cells import read_cells
 from autograder.notebooks.merge import merge
 
 
 @dataclass(frozen=True)
+class Dossier:
+    """What is on file for a student before their work is run."""
+
+    submission: Submission
+    inputs: str
+    before: Result | None
+
+
+@dataclass(frozen=True)
+class Filed:
+    standing: Standing
+    result: Result
+    marks: Marks
+    page: Path
+
+
+@dataclass(frozen=True)
 class Clerk:
     folder: ClassFolder
-    assignment: Assignment
+    variants: Variants
     recorder: Recorder
 
-    def file_new(
-        self, submission: Submission, fingerprint: str, marked: Marked, before: Result | None
-    ) -> Standing:
+    @property
+    def assignment(self) -> Assignment:
+        return self.variants.assignment
+
+    @cached_property
+    def _source_digest(self) -> str:
+        return source_digest(self.assignment)
+
+    def look_up(self, student: str) -> Dossier:
+        folder, name = self.folder, self.assignment.name
+        handed_in = folder.path("submitted", name, student)
+        submission = read_submission(student, handed_in, folder.submitted, folder.layout.ignore)
+        draw = self.variants.draws.released_to(student)
+        variant = repr(draw and (draw.cases, draw.check_seed))
+        inputs = digest([self._source_digest, submission.fingerprint, variant])
+        return Dossier(submission, inputs, read_result(folder.path("autograded", name, student)))
+
+    def file_new(self, dossier: Dossier, conditions: str, marked: Marked) -> Filed:
+        submission, before = dossier.submission, dossier.before
         autograded = self.folder.path("autograded", self.assignment.name, submission.student)
-        notebooks = [
-            replace(notebook, in_doubt=True) if submission.doubts else notebook
-            for notebook in marked.notebooks
-        ]
-        second_look = before.second_look if before else {}
-        result = Result(fingerprint, notebooks, submission.doubts + marked.notes, second_look)
+        mismatch = self.variants.mismatch(submission.student, marked.cases_held)
+        doubts = submission.doubts + ([mismatch.for_student] if mismatch else [])
+        notebooks = [replace(each, in_doubt=True) if doubts else each for each in marked.notebooks]
+        result = Result(
+            dossier.inputs,
+            conditions,
+            notebooks,
+            notes=submission.notes + marked.notes + doubts,
+            for_teacher=[mismatch.for_teacher] if mismatch else [],
+            second_look=before.second_look if before else {},
+        )
         earlier = _work(before) if before else self._work_graded_by_nbgrader(autograded)
         now = _work(result)
         changed = {key for key, work in earlier.items() if now.get(key) != work}
@@ -47,14 +87,12 @@ class Clerk:
         entry = Entry(submission.student, submission.timestamp, result, changed, flags)
         return self._file(entry, submission, marked.files)
 
-    def file_again(self, submission: Submission, result: Result) -> Standing:
+    def file_again(self, submission: Submission, result: Result) -> Filed:
         """The work is unchanged, but marks, comments or deadlines may not be."""
         entry = Entry(submission.student, submission.timestamp, result, (), {})
         return self._file(entry, submission, None)
 
-    def _file(
-        self, entry: Entry, submission: Submission, files: dict[str, bytes] | None
-    ) -> Standing:
+    def _file(self, entry: Entry, submission: Submission, files: dict[str, bytes] | None) -> Filed:
         name, student, result = self.assignment.name, entry.student, entry.result
         autograded = self.folder.path("autograded", name, student)
         marks = self.recorder.record(entry)
@@ -66,11 +104,12 @@ class Clerk:
         page = self.folder.path("feedback", name, student) / f"{title}.html"
         shows = digest([repr(marks)])
         if shows != result.page or not page.exists():
-            write_whole(page, feedback_page(name, standing, result, marks))
+            shown = {"standing": standing, "result": result, "marks": marks}
+            write_whole(page, render("feedback.html", assignment=name, **shown))
             if TIMESTAMP in submission.files:
                 write_whole(page.with_name(TIMESTAMP), submission.files[TIMESTAMP])
             write_whole(autograded / RESULT_FILE, replace(result, page=shows).to_bytes())
-        return standing
+        return Filed(standing, result, marks, page)
 
     def _work_graded_by_nbgrader(self, autograded: Path) -> dict[str, str]:
         work: dict[str, str] = {}

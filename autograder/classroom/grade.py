@@ -4,16 +4,16 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from dataclasses import dataclass, replace
 
-from autograder.classroom.assignment import Assignment, digest
-from autograder.classroom.filing import Clerk
+from autograder.classroom.assignment import Assignment, conditions_digest
+from autograder.classroom.filing import Clerk, Dossier
 from autograder.classroom.folder import ClassFolder
-from autograder.classroom.gradebook import define_assignment, open_gradebook
+from autograder.classroom.gradebook import define_assignment, enrol, open_gradebook
 from autograder.classroom.marking import Marked, failed_by_solution, mark
 from autograder.classroom.marks import Recorder
-from autograder.classroom.results import Result, read_result
-from autograder.classroom.sources import fingerprint, read_assignment, read_versions
+from autograder.classroom.release import for_the_class
+from autograder.classroom.roster import class_roster
+from autograder.classroom.sources import read_variants, read_versions
 from autograder.classroom.standing import Standing
-from autograder.classroom.submissions import Submission, read_submission
 from autograder.errors import UserError
 from autograder.execution.warm import CannotConfine
 from autograder.grading.results import CheckResult
@@ -36,13 +36,14 @@ def grade_class(
 ) -> Iterator[tuple[Standing, bool]]:
     """Yield each student's standing as it is filed, and whether their work had to be run."""
     versions = read_versions(folder, name)
-    assignment = read_assignment(folder, name, versions, options.confined)
-    solution = options.executor.submit(failed_by_solution, assignment)
+    variants = read_variants(folder, name, versions, options.confined)
+    solution = options.executor.submit(failed_by_solution, variants.assignment_of(students[0]))
     with open_gradebook(folder) as gradebook:
-        assignment = _with_faults(assignment, solution, tell)
-        for note in define_assignment(gradebook, name, versions):
+        variants = replace(variants, assignment=_with_faults(variants.assignment, solution, tell))
+        for note in define_assignment(gradebook, name, for_the_class(versions, variants.draws)):
             tell(note)
-        clerk = Clerk(folder, assignment, Recorder(gradebook, name, folder.config))
+        enrol(gradebook, class_roster(folder.root).students)
+        clerk = Clerk(folder, variants, Recorder(gradebook, name, folder.config))
         yield from _grade_each(clerk, students, options)
 
 
@@ -72,27 +73,28 @@ def _with_faults(
 def _grade_each(
     clerk: Clerk, students: list[str], options: Options
 ) -> Iterator[tuple[Standing, bool]]:
-    folder, assignment = clerk.folder, clerk.assignment
-    source_print = fingerprint(assignment)
-    running: dict[Future[Marked], tuple[Submission, str, Result | None]] = {}
+    assignment = clerk.assignment
+    conditions = conditions_digest(assignment)
+    running: dict[Future[Marked], Dossier] = {}
 
     def finish_some() -> Iterator[tuple[Standing, bool]]:
         for future in wait(running, return_when=FIRST_COMPLETED).done:
-            submission, both, before = running.pop(future)
-            yield clerk.file_new(submission, both, future.result(), before), True
+            yield clerk.file_new(running.pop(future), conditions, future.result()).standing, True
 
     for student in students:
-        handed_in = folder.path("submitted", assignment.name, student)
-        submission = read_submission(student, handed_in, folder.submitted, folder.layout.ignore)
-        both = digest([source_print, submission.fingerprint])
-        autograded = folder.path("autograded", assignment.name, student)
-        before = read_result(autograded)
-        is_whole = all((autograded / n.source.path.name).exists() for n in assignment.notebooks)
-        if before and before.fingerprint == both and is_whole and not options.force:
-            yield clerk.file_again(submission, before), False
+        dossier = clerk.look_up(student)
+        submission, before = dossier.submission, dossier.before
+        autograded = clerk.folder.path("autograded", assignment.name, student)
+        if (
+            before
+            and (before.inputs, before.conditions) == (dossier.inputs, conditions)
+            and all((autograded / each.source.path.name).exists() for each in assignment.notebooks)
+            and not options.force
+        ):
+            yield clerk.file_again(submission, before).standing, False
             continue
-        future = options.executor.submit(mark, assignment, submission.files)
-        running[future] = submission, both, before
+        theirs = clerk.variants.assignment_of(student)
+        running[options.executor.submit(mark, theirs, submission.files)] = dossier
         # Enough waiting to keep every core busy, and so few that memory stays flat.
         if len(running) > 2 * options.width:
             yield from finish_some()

@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -16,6 +16,7 @@ from sqlalchemy.exc import DBAPIError
 from autograder import course
 from autograder.authoring.release import Versions
 from autograder.classroom.folder import ClassFolder
+from autograder.classroom.people import Student
 from autograder.errors import UserError
 
 
@@ -44,6 +45,18 @@ def _create(file: Path, course_id: str) -> None:
         with TemporaryDirectory(dir=file.parent, prefix=".bayes-") as aside:
             api.Gradebook(f"sqlite:///{Path(aside, file.name)}", course_id).close()
             Path(aside, file.name).replace(file)
+
+
+def enrol(gradebook: api.Gradebook, students: Iterable[Student]) -> None:
+    """Give the formgrader and `nbgrader export` the roster's names."""
+    known = {row.id: row for row in gradebook.students}
+    for student in students:
+        row = known.get(student.id) or api.Student(id=student.id)
+        for column, value in vars(student).items():
+            if value:
+                setattr(row, column, value)
+        gradebook.db.add(row)
+    gradebook.db.commit()
 
 
 def define_assignment(

@@ -11,12 +11,15 @@ from autograder.classroom.secret import class_secret
 from autograder.errors import UserError
 from autograder.notebooks.draws import Draws, draws_path, read_draws
 
-EXAMPLE = course.ROOT / "examples" / "submitted"
+EXAMPLE = course.ROOT / "examples"
 _CONFIG = """\
 c = get_config()  # noqa: F821
 
 # Seconds allowed for one cell.
 c.ExecutePreprocessor.timeout = 30
+
+# Our records are not for nbgrader to copy into feedback.
+c.CourseDirectory.ignore = [".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback", ".bayes*"]
 
 # nbgrader's own feedback would print the hidden tests. That of `bayes grade` never does.
 c.GenerateFeedback.preprocessors = [
@@ -36,7 +39,7 @@ def init(folder: Path, chapters: Sequence[str], example: bool) -> list[str]:
         raise UserError(f"{folder} is the course itself. Name a new folder for your class.")
     chosen = course.assignments_in(course.SOLUTIONS, chapters)
     if example:
-        handed_in = sorted({path.name for path in EXAMPLE.glob("*/*")})
+        handed_in = sorted({path.name for path in EXAMPLE.glob("submitted/*/*")})
         chosen += course.assignments_in(course.SOLUTIONS, handed_in)
     added = []
     for chapter in dict.fromkeys(chosen):
@@ -55,5 +58,5 @@ def init(folder: Path, chapters: Sequence[str], example: bool) -> list[str]:
     class_secret(folder)
     (folder / "submitted").mkdir(exist_ok=True)
     if example:
-        course.copy_new_files(EXAMPLE, folder / "submitted")
+        course.copy_new_files(EXAMPLE, folder)
     return added

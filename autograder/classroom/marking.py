@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from autograder.classroom.assignment import Assignment, Notebook, digest
 from autograder.classroom.autograded import autograded_notebook
 from autograder.classroom.choose import Choice, choose, is_notebook
+from autograder.classroom.files import without_clashes
 from autograder.classroom.results import NotebookResult, Shown
 from autograder.execution.pool import borrow
 from autograder.execution.records import Limits
@@ -17,6 +18,7 @@ from autograder.grading.plan import cells_to_run
 from autograder.grading.results import CheckResult
 from autograder.grading.secrecy import censored
 from autograder.grading.suspicion import signs_of_tampering
+from autograder.notebooks.editions import case_held
 from autograder.notebooks.merge import Merged, Slot, merge
 from autograder.notebooks.recognise import is_untouched
 from autograder.notebooks.source import Source
@@ -27,6 +29,7 @@ class Marked:
     notebooks: list[NotebookResult]
     notes: list[str]
     files: dict[str, bytes]  # What belongs in the autograded folder.
+    cases_held: dict[str, str]  # For each applied challenge, which case the notebook spells out.
 
 
 def mark(assignment: Assignment, handed_in: Files) -> Marked:
@@ -54,7 +57,13 @@ def mark(assignment: Assignment, handed_in: Files) -> Marked:
         f"`{name}`" for name in assignment.files if handed_in.get(name, files[name]) != files[name]
     ]
     notes = [f"Not as in the source, and restored from it: {', '.join(restored)}."] * bool(restored)
-    return Marked(results, notes, without_clashes({**files, **executed}, first=executed))
+    held = {
+        challenge.id: found
+        for notebook, choice in zip(assignment.notebooks, choices, strict=True)
+        for challenge in notebook.source.challenges
+        if challenge.draw and (found := case_held(challenge, choice.cells))
+    }
+    return Marked(results, notes, without_clashes({**files, **executed}, first=executed), held)
 
 
 def failed_by_solution(assignment: Assignment) -> dict[str, list[CheckResult]]:
@@ -76,19 +85,6 @@ def working_files(assignment: Assignment, handed_in: Files, choices: list[Choice
         theirs |= {name.removeprefix(f"{home}/"): content for name, content in theirs.items()}
     kept = {name: theirs[name] for name in assignment.students_own if name in theirs}
     return without_clashes(theirs | assignment.files | kept, first=assignment.files)
-
-
-def without_clashes(files: Files, first: Files) -> dict[str, bytes]:
-    """A name cannot be both a file and a folder. Those in `first` win."""
-    kept: dict[str, bytes] = {}
-    folders: set[str] = set()
-    for name in sorted(files, key=lambda name: name not in first):
-        parts = name.split("/")
-        parents = {"/".join(parts[:depth]) for depth in range(1, len(parts))}
-        if name not in folders and not any(parent in kept for parent in parents):
-            kept[name] = files[name]
-            folders |= parents
-    return kept
 
 
 def _run(
@@ -122,11 +118,12 @@ def _result(
     by_hand = {
         c.grade_id: 0.0 if c.grade_id in blank else None for c in source.cells if c.is_by_hand
     }
+    scores = {**by_hand, **{check.grade_id: check.points for check in graded.checks}}
     return NotebookResult(
         name=notebook.name,
         readable=True,
         checks=graded.checks,
-        auto_scores={**by_hand, **{check.grade_id: check.points for check in graded.checks}},
+        auto_scores={c.grade_id: scores[c.grade_id] for c in source.cells if c.grade_id in scores},
         no_response=blank,
         work=work_digests(source, slots),
         shown=[

@@ -44,16 +44,18 @@ class NotebookResult:
         """The cells with points, in order, grouped under the answer that they mark."""
         parts: dict[str, list[str]] = {}
         checks = self.checks_by_id
-        for name in (cell.grade_id for cell in self.shown if cell.grade_id in self.auto_scores):
+        for name in self.auto_scores:
             parts.setdefault(checks[name].challenge if name in checks else name, []).append(name)
         return parts
 
 
 @dataclass
 class Result:
-    fingerprint: str
+    inputs: str  # A digest of the submission, the source and the student's variant.
+    conditions: str  # And one of all else that could change the result.
     notebooks: list[NotebookResult]
     notes: list[str]
+    for_teacher: list[str]  # Notes that the student's page leaves out.
     # Marks by hand whose answer has changed since, by "notebook/cell".
     second_look: dict[str, float] = field(default_factory=dict)
     page: str = ""  # A digest of the marks that the feedback page shows.
@@ -64,17 +66,10 @@ class Result:
 
 def read_result(folder: Path) -> Result | None:
     """None if there is none that this version can use; the work is then simply graded again."""
-    with suppress(OSError, ValueError, LookupError, TypeError):
+    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
         stored = json.loads((folder / RESULT_FILE).read_bytes())
-        if stored["format"] == FORMAT:
-            notebooks = [_notebook(notebook) for notebook in stored["notebooks"]]
-            return Result(
-                stored["fingerprint"],
-                notebooks,
-                stored["notes"],
-                stored["second_look"],
-                stored["page"],
-            )
+        if stored.pop("format") == FORMAT:
+            return Result(**{**stored, "notebooks": list(map(_notebook, stored["notebooks"]))})
     return None
 
 

@@ -1,2 +1,109 @@
-def class_roster(r, g):
-    return []
+"""The class list, which the class folder remembers."""
+
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+from autograder.classroom.files import write_whole
+from autograder.classroom.people import Row, Student, canonical, is_usable_id, read_people
+from autograder.errors import UserError
+
+FILE = ".bayes-roster.json"
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Roster:
+    students: list[Student] = field(default_factory=list)
+    # From Moodle's worksheets, by assignment: student ids by participant number, and groups.
+    participants: dict[str, dict[str, str]] = field(default_factory=dict)
+    groups: list[str] = field(default_factory=list)
+
+    @cached_property
+    def _indexes(self) -> list[dict[str, Student | None]]:
+        indexes = []
+        for column in ("lms_user_id", "id", "email"):
+            index: dict[str, Student | None] = {}
+            for student in self.students:
+                key = canonical(getattr(student, column))
+                index[key] = None if key in index else student  # Shared by two: says nothing.
+            indexes.append(index)
+        return indexes
+
+    def find(self, *identifiers: str) -> Student | None:
+        """By the LMS's id, our own or the email address. Never by name."""
+        keys = [canonical(identifier) for identifier in identifiers if identifier]
+        return next(
+            (found for key in keys for each in self._indexes if (found := each.get(key))), None
+        )
+
+    def in_row(self, row: Row) -> Student | None:
+        own = "" if row.student.id == row.participant else row.student.id
+        return self.find(own, *row.other_ids)
+
+
+def class_roster(root: Path, given: Path | None = None, assignment: str | None = None) -> Roster:
+    """The remembered roster, after replacing it with the one given, if any."""
+    roster = _remembered(root / FILE)
+    if given:
+        roster = _updated(roster, given, assignment)
+        stored = {name: getattr(roster, name) for name in ("students", "participants", "groups")}
+        write_whole(root / FILE, json.dumps({"format": FORMAT, **stored}, default=vars).encode())
+    return roster
+
+
+def _remembered(path: Path) -> Roster:
+    if not path.exists():
+        return Roster()
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["format"] > FORMAT:
+            raise UserError(f"{path} was written by a later version of `bayes`. Upgrade this one.")
+        students = [Student(**student) for student in stored["students"]]
+        return Roster(students, stored["participants"], stored["groups"])
+    except (ValueError, LookupError, TypeError) as error:
+        raise UserError(f"{path} is damaged. Delete it, and give --roster again.") from error
+
+
+def _updated(before: Roster, path: Path, assignment: str | None) -> Roster:
+    _, system, rows = read_people(path)
+    if not rows:
+        raise UserError(f"{path} lists no student under its header.")
+    if system != "plain":
+        # Students whom the class already knows keep their ids, and with them their variants.
+        rows = [replace(row, student=_as_known(row, before)) for row in rows]
+    students = _checked(path, rows)
+    participants = dict(before.participants)
+    if system == "moodle" and assignment:
+        participants[assignment] = {row.participant: row.student.id for row in rows}
+    groups = sorted({*before.groups, *(row.group for row in rows if row.group)})
+    return Roster(students, participants, groups)
+
+
+def _as_known(row: Row, roster: Roster) -> Student:
+    if known := roster.in_row(row):
+        return replace(known, lms_user_id=row.student.lms_user_id or known.lms_user_id)
+    return row.student
+
+
+def _checked(path: Path, rows: Iterable[Row]) -> list[Student]:
+    seen: dict[str, Row] = {}
+    for row in rows:
+        where, own_id = f"{path}, row {row.at + 1},", row.student.id
+        if not own_id:
+            raise UserError(f"{where} has no id. Give it one, or delete the row.")
+        if re.fullmatch(r"\d[.,]\d+E\+\d+", own_id, re.I):
+            raise UserError(
+                f"{where} has the id {own_id}: a spreadsheet has rounded it. "
+                "Download the list again, and keep that column as text."
+            )
+        if not is_usable_id(own_id):
+            raise UserError(
+                f"{where} has the id {own_id!r}, which cannot name a folder. Change it."
+            )
+        if (first := seen.setdefault(canonical(own_id), row)).student != row.student:
+            raise UserError(f"{where} has the same id as row {first.at + 1}. Correct one of them.")
+    return [row.student for row in seen.values()]

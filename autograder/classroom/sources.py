@@ -5,14 +5,15 @@ from pathlib import Path
 
 from nbgrader.utils import find_all_files
 
-import autograder
 from autograder import course
 from autograder.authoring.release import Versions, make_versions
-from autograder.classroom.assignment import Assignment, Notebook, digest
+from autograder.classroom.assignment import Assignment, Notebook
 from autograder.classroom.folder import ClassFolder
+from autograder.classroom.variants import Variants
 from autograder.errors import UserError
 from autograder.execution.warm import Setup
 from autograder.grading.plan import imports_of
+from autograder.notebooks.draws import draws_path, read_draws
 
 _STEPS = ("source", "release", "submitted", "autograded", "feedback")
 
@@ -28,9 +29,9 @@ def supporting_files(folder: ClassFolder, name: str) -> dict[str, bytes]:
     return {path.relative_to(source).as_posix(): path.read_bytes() for path in sorted(paths)}
 
 
-def read_assignment(
-    folder: ClassFolder, name: str, versions: dict[Path, Versions], confined: bool
-) -> Assignment:
+def read_variants(
+    folder: ClassFolder, name: str, versions: dict[Path, Versions], confined: bool = True
+) -> Variants:
     notebooks = tuple(_notebook(path, both) for path, both in versions.items())
     files, limits = supporting_files(folder, name), folder.limits
     cells = [cell for notebook in notebooks for cell in notebook.source.cells]
@@ -42,7 +43,10 @@ def read_assignment(
         asked_for=tuple(sorted({n for cell in cells if not cell.is_fixed for n in cell.defines})),
     )
     own = folder.config.Autograde.get("exclude_overwriting", {}).get(name, [])
-    return Assignment(name, notebooks, files, tuple(own), limits, setup if confined else None, {})
+    assignment = Assignment(
+        name, notebooks, files, tuple(own), limits, setup if confined else None, {}
+    )
+    return Variants(assignment, read_draws(draws_path(folder.root, name)))
 
 
 def _notebook(path: Path, versions: Versions) -> Notebook:
@@ -61,17 +65,3 @@ def _private_paths(folder: ClassFolder) -> tuple[str, ...]:
     steps = (folder.root / getattr(folder.layout, f"{step}_directory") for step in _STEPS)
     gradebook = folder.layout.db_url.partition("sqlite:///")[2]
     return tuple(map(os.path.abspath, [folder.root, *steps, *filter(None, [gradebook])]))
-
-
-def fingerprint(assignment: Assignment) -> str:
-    """Changes whenever anything but the submission does that could change a result."""
-    package = Path(autograder.__file__).parent
-    return digest(
-        [
-            *(path.read_bytes() for path in sorted(package.glob("*/*.py"))),
-            *(repr((notebook.name, notebook.source.cells)) for notebook in assignment.notebooks),
-            *(part for file in assignment.files.items() for part in file),
-            repr((assignment.students_own, assignment.limits, assignment.faulty)),
-            repr(assignment.setup is None),
-        ]
-    )

@@ -25,7 +25,7 @@ class Standing:
 
 
 def standing_of(student: str, result: Result, marks: Marks) -> Standing:
-    notes, checks, most, review = list(result.notes), [], 0.0, False
+    notes, checks, most, review = result.notes + result.for_teacher, [], 0.0, False
     for notebook in result.notebooks:
         entered = marks.notebooks[notebook.name]
         waiting = [name for name, cell in entered.cells.items() if cell.waiting]

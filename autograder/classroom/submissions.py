@@ -9,6 +9,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from autograder.classroom.assignment import digest
+from autograder.classroom.attempts import read_record
 from autograder.classroom.timestamps import parse_timestamp
 
 MAX_BYTES = 100 * 2**20
@@ -22,12 +23,17 @@ class Submission:
     student: str
     files: dict[str, bytes] = field(default_factory=dict)
     timestamp: datetime | None = None
+    notes: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)  # Notes that call for a person.
 
     @property
     def fingerprint(self) -> str:
         return digest(
-            [*(part for file in sorted(self.files.items()) for part in file), *self.doubts]
+            [
+                *(part for file in sorted(self.files.items()) for part in file),
+                *self.notes,
+                *self.doubts,
+            ]
         )
 
 
@@ -37,7 +43,8 @@ def read_submission(student: str, folder: Path, within: Path, ignore: Sequence[s
     if folder.resolve() != within.resolve() / os.path.relpath(folder, within):
         submission.doubts.append("The submission's folder is a link, which was not followed.")
         return submission
-    room = MAX_BYTES
+    record = read_record(folder)
+    submission.notes, submission.doubts, room = record.notes, record.doubts, MAX_BYTES
     for path in _listed(folder, [*_NEVER_WORK, *ignore], submission.doubts):
         name = _printable(path.relative_to(folder).as_posix())
         try:

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from autograder.cli import authoring, learning, teaching
+from autograder.cli import authoring, learning, marking, teaching
 from autograder.errors import UserError
 
 
@@ -36,8 +36,12 @@ class _Bayes(click.Group):
         learning.learn,
         learning.check,
         teaching.init,
+        teaching.edit,
         teaching.release,
-        teaching.grade,
+        teaching.rehearse,
+        marking.grade,
+        marking.export,
+        marking.report,
         authoring.audit,
     ],
     context_settings={"help_option_names": ["-h", "--help"]},

@@ -36,12 +36,12 @@ class Summary:
             self.offsets[standing.student] = self.spool.tell()
             self.spool.write(json.dumps(standing.as_json()).encode() + b"\n")
 
-    def print(self, assignment: str, notes: list[str], feedback: Path) -> None:
+    def print(self, assignment: str, found: dict[str, list[str]], feedback: Path) -> None:
         self.standings.sort(key=lambda standing: standing.student)
         if self.as_json:
-            self._print_json({"assignment": assignment, "notes": notes, "run": self.run})
+            self._print_json({"assignment": assignment, **found, "run": self.run})
         else:
-            self._print_table(feedback)
+            self._print_table(feedback, found["absent"])
 
     def _print_json(self, head: dict[str, object]) -> None:
         print(json.dumps(head)[:-1] + ', "submissions": [')
@@ -50,7 +50,7 @@ class Summary:
             print("," if number else " ", self.spool.readline().decode(), end="")
         print("]}")
 
-    def _print_table(self, feedback: Path) -> None:
+    def _print_table(self, feedback: Path, absent: list[str]) -> None:
         console = terminal.console()
         width = max(len(standing.student) for standing in self.standings)
         for each in self.standings:
@@ -58,6 +58,8 @@ class Summary:
             console.print(line.append(each.status.replace("_", " "), _STYLES[each.status]))
             for note in each.notes:
                 console.print(terminal.indented(note, 4, "dim"))
+        if absent:
+            console.print(terminal.text(f"\nNothing handed in: {', '.join(absent)}."))
         counts = Counter(standing.status for standing in self.standings)
         console.print(
             f"\n{counts['graded']} graded, {counts['needs_review']} to review, "

@@ -1,24 +1,12 @@
-"""The teacher's commands."""
+"""The teacher's commands for setting work."""
 
-import os
-import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 
 import click
 
 from autograder.cli import options
+from autograder.cli.messages import say_waiting, tell
 from autograder.errors import UserError
-
-
-def _tell(note: str) -> None:
-    from autograder.cli.terminal import printable
-
-    click.echo(printable(note), err=True)
-
-
-def _say_waiting() -> None:
-    _tell("Another `bayes` command is at work in this folder. Waiting for it to finish.")
 
 
 @click.command()
@@ -66,63 +54,74 @@ def release(
     folder = open_folder(course)
     names = folder.assignments(assignments)
     edition = Edition(seed, False if shared else True if roster else None, public)
-    with folder.locked(_say_waiting):
-        students = [student.id for student in class_roster(folder.root, roster)]
+    with folder.locked(say_waiting):
+        known = class_roster(folder.root, roster, names[0] if len(names) == 1 else None)
+        students = [student.id for student in known.students]
         for name in names:
             released = write(folder, name, edition, students)
             click.echo(f"Released {released.place}")
             for note in released.notes:
-                _tell(note)
+                tell(note)
 
 
 @click.command()
 @click.argument("assignment")
 @options.course
-@options.jobs
-@options.as_json
-@click.option("--force", is_flag=True, help="Run work again even if nothing has changed.")
-@click.option("--no-sandbox", is_flag=True, help="Run unconfined. Only for work that you trust.")
-@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
-def grade(
+@click.option("--keep", multiple=True, metavar="ID", help="Drop every challenge but those kept.")
+@click.option("--drop", multiple=True, metavar="ID", help="Take this challenge out.")
+@click.option(
+    "--points",
+    multiple=True,
+    nargs=2,
+    type=(str, click.FloatRange(0, 10_000)),
+    metavar="ID N",
+    help="Make it worth N.",
+)
+@click.option("--add", multiple=True, metavar="ID", help="Add a function challenge to rewrite.")
+@click.option("--add-applied", multiple=True, metavar="ID", help="Add one drawn from a seed.")
+def edit(
     assignment: str,
     course: Path,
-    jobs: int,
-    as_json: bool,
-    force: bool,
-    no_sandbox: bool,
-    scheduler: str | None,
+    keep: tuple[str, ...],
+    drop: tuple[str, ...],
+    points: tuple[tuple[str, float], ...],
+    add: tuple[str, ...],
+    add_applied: tuple[str, ...],
 ) -> None:
-    """Grade the work in submitted/, and write feedback."""
-    from autograder.classroom import executors
+    """List, choose, reweight or add challenges.
+
+    Adding to an assignment that does not exist starts a chapter of your own. The notebook as it
+    was is kept in backups/.
+    """
+    from autograder.classroom.edit import Changes
+    from autograder.classroom.edit import edit as apply
     from autograder.classroom.folder import open_folder
-    from autograder.classroom.grade import Options, grade_class
-    from autograder.cli import standings, terminal
 
-    notes: list[str] = []
+    folder = open_folder(course)
+    new = dict.fromkeys(add, "function") | dict.fromkeys(add_applied, "applied")
+    with folder.locked(say_waiting):
+        name, challenges = apply(folder, assignment, Changes(keep, drop, dict(points), new))
+    for challenge in challenges:
+        click.echo(f"{challenge.points:6g}  {challenge.id}: {challenge.title}")
+    click.echo(f"{sum(each.points for each in challenges):6g}  in all")
+    if new:
+        click.echo(
+            f"Rewrite the new cells in {folder.path('source', name)}, then: bayes audit {name}"
+        )
 
-    def tell(note: str) -> None:
-        notes.append(note)
-        _tell(note)
 
-    # The course's own configuration and plugins may print, and --json promises one document.
-    with standings.Summary(as_json) as summary:
-        with redirect_stdout(sys.stderr):
-            folder = open_folder(course)
-            (name,) = folder.assignments([assignment])
-            if not (students := folder.students(name)):
-                place = folder.path("submitted", name, "STUDENT")
-                raise UserError(f"Nothing is handed in. Put each student's notebook in {place}.")
-            try:
-                with (
-                    folder.locked(_say_waiting),
-                    executors.cluster(scheduler) if scheduler else executors.local(jobs) as pool,
-                    terminal.progress() as bar,
-                ):
-                    settings = Options(*pool, confined=not no_sandbox, force=force)
-                    filed = grade_class(folder, name, students, settings, tell)
-                    for standing, was_run in bar.track(filed, len(students), description=name):
-                        summary.add(standing, was_run)
-            except KeyboardInterrupt:
-                _tell("Stopped. What was graded is kept; run the same command to carry on.")
-                os._exit(130)  # Without waiting for running cells, whose processes end with ours.
-        summary.print(name, notes, folder.path("feedback", name, "STUDENT"))
+@click.command()
+@click.argument("assignment")
+@options.course
+@click.option("--out", required=True, type=options.FILE)
+def rehearse(assignment: str, course: Path, out: Path) -> None:
+    """Make up a Canvas download for the example class."""
+    from autograder.classroom.files import write_whole
+    from autograder.classroom.folder import open_folder
+    from autograder.classroom.rehearsal import made_up_download
+    from autograder.classroom.roster import class_roster
+
+    folder = open_folder(course)
+    (name,) = folder.assignments([assignment])
+    write_whole(out, made_up_download(folder, name, class_roster(folder.root)))
+    click.echo(f"Wrote {out}")

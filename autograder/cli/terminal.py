@@ -1,7 +1,6 @@
 """Print to the terminal, where text from a notebook must stay text."""
 
 import io
-import re
 import sys
 
 from rich.console import Console
@@ -9,7 +8,7 @@ from rich.padding import Padding
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.text import Text
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+from autograder.cli.messages import printable
 
 
 def console() -> Console:
@@ -18,10 +17,6 @@ def console() -> Console:
     return Console(
         markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 120
     )
-
-
-def printable(content: str) -> str:
-    return _CONTROL.sub("?", content)
 
 
 def text(content: str, style: str = "") -> Text:

@@ -69,7 +69,7 @@ def check_file(path: Path, sources: list[Source], seconds: float) -> Report:
         graded = grade(source, slots, outcomes, limits)
         checks += graded.checks
         notes += [
-            f"`{slot.original.grade_id}` has your class's own numbers, so only your teacher can check it."
+            f"`{slot.original.grade_id}` has your class's own numbers: your teacher checks it."
             for slot in slots
             if slot.original and slot.original.is_answer and slot.original.kind == "code"
             if slot.original.grade_id not in {each.id for each in source.challenges}

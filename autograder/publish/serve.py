@@ -12,11 +12,7 @@ FIRST_PORT = 8000
 
 class _Handler(SimpleHTTPRequestHandler):
     # Windows' registry can give these wrong types, which browsers then refuse to run.
-    extensions_map = {
-        ".js": "text/javascript",
-        ".mjs": "text/javascript",
-        ".wasm": "application/wasm",
-    }
+    extensions_map = dict.fromkeys([".js", ".mjs"], "text/javascript")
 
     def log_message(self, format: str, *args: Any) -> None:
         """A line for each request would scroll the address away."""

@@ -31,6 +31,7 @@ def test_the_course_has_its_challenges_each_under_a_name_of_its_own():
 
 def test_exercises_is_fresh(tmp_path):
     shutil.copytree(course.SOLUTIONS, tmp_path / "solutions")
+    shutil.copytree(ROOT / "editions", tmp_path / "editions")
     shutil.copy(ROOT / "nbgrader_config.py", tmp_path)
     bayes("release", "--course", tmp_path)
 
@@ -42,7 +43,8 @@ def test_exercises_is_fresh(tmp_path):
         path for path in fresh.keys() | committed.keys() if fresh.get(path) != committed.get(path)
     ]
     assert not stale, "Run `bayes release`."
-    assert not (tmp_path / "gradebook.db").exists()
+    assert contents(tmp_path / "editions") == contents(ROOT / "editions"), "Run `bayes release`."
+    assert not (tmp_path / "gradebook.db").exists() and not (tmp_path / ".bayes-secret").exists()
 
 
 @each_chapter
@@ -58,11 +60,11 @@ def test_the_solutions_earn_everything_and_the_stubs_nothing(source):
 def test_nothing_secret_is_released(source):
     document = json.loads(exercise(source).read_bytes())
     assert not any(cell.get("outputs") or cell.get("execution_count") for cell in document["cells"])
-    assert not re.search("BEGIN (SOLUTION|HIDDEN)|import autograder|from autograder", str(document))
+    assert not re.search(r"BEGIN (SOLUTION|HIDDEN)|import checks|def draw\(", str(document))
     # Our own quick reading of the markers is nbgrader's.
     for ours, released in zip(source.cells, read_cells(exercise(source)), strict=True):
         assert ours.as_released.strip() == released.source.strip()
-    assert hidden_lines(source)
+    assert hidden_lines(source) and any(challenge.draw for challenge in source.challenges)
     for challenge in source.challenges:
         functions = [
             n for n in ast.walk(ast.parse(challenge.stub)) if isinstance(n, ast.FunctionDef)

@@ -52,4 +52,4 @@ def test_the_commands_work_from_a_wheel(tmp_path):
     first = json.loads(bayes("grade", "1", "--course", "class", "--json", *options))["submissions"][
         0
     ]
-    assert first["score"] == (39 if can_confine() else 35)  # Confined, it cannot see the solutions.
+    assert first["score"] == (44 if can_confine() else 40)  # Confined, it cannot see the solutions.

@@ -87,7 +87,7 @@ def test_the_printed_report(tmp_path):
         "Hint 1: The 60 cases of flu",
         "total_probability 0/4 not attempted",
         "monty_hall 6/6 passed",
-        "Score: 7/39",
+        "Score: 7/44",
     ]:
         assert expected in printed
     assert "Hint 2" not in printed

@@ -1,17 +1,14 @@
-"""One self-contained page for a student."""
+"""Fill in a self-contained HTML page, in which users' text stays text."""
 
 from functools import cache, lru_cache
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 from mistune import create_markdown
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
-from autograder.classroom.marks import Marks
-from autograder.classroom.results import Result
-from autograder.classroom.standing import Standing
 from autograder.grading.results import tidy
 from autograder.notebooks.source import without_hints
 
@@ -21,16 +18,16 @@ _LEXER = PythonLexer()
 _markdown = create_markdown(escape=True, plugins=["table"])
 
 
-def feedback_page(assignment: str, standing: Standing, result: Result, marks: Marks) -> bytes:
-    page = _template().render(assignment=assignment, standing=standing, result=result, marks=marks)
-    return page.encode(errors="replace")
+def render(template: str, **values: object) -> bytes:
+    return _environment().get_template(template).render(values).encode(errors="replace")
 
 
 @cache
-def _template() -> Template:
+def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("autograder.classroom", "."),
         autoescape=True,
+        auto_reload=False,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -38,7 +35,7 @@ def _template() -> Template:
     environment.filters |= {"points": tidy, "python": _python, "prose": _prose, "ticks": _ticks}
     colours = _FORMATTER.get_token_style_defs("pre")  # type: ignore[no-untyped-call]
     environment.globals["code_style"] = Markup("".join(colours))
-    return environment.get_template("feedback.html")
+    return environment
 
 
 # Most cells are the same for the whole class.

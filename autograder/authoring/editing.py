@@ -1,0 +1,70 @@
+"""Choose a source notebook's challenges, change their points, and add to them."""
+
+import keyword
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+
+from autograder.errors import UserError
+from autograder.notebooks.cells import cells_of
+from autograder.notebooks.source import Challenge, source_of
+
+TEMPLATES = Path(__file__).with_name("templates")
+_NUMBERED_HEADING = re.compile(r"\A(#+ )\d+\. ")
+
+
+def challenges_in(notebook: NotebookNode) -> dict[str, Challenge]:
+    return {each.id: each for each in source_of(Path(), cells_of(notebook.cells)).challenges}
+
+
+def drop(notebook: NotebookNode, names: Collection[str]) -> None:
+    doomed = {cell.place for name in names for cell in challenges_in(notebook)[name].cells}
+    pairs = zip(notebook.cells, cells_of(notebook.cells), strict=True)
+    notebook.cells = [node for node, cell in pairs if cell.place not in doomed]
+
+
+def set_points(notebook: NotebookNode, name: str, points: float) -> None:
+    """Its checks keep their proportions, as nearly as two decimals allow."""
+    challenge = challenges_in(notebook)[name]
+    if not challenge.checks:
+        raise UserError(f"`{name}` has no check to carry points. Add one in the notebook.")
+    weights = {c.cell.grade_id: c.cell.points if challenge.points else 1 for c in challenge.checks}
+    shares = {
+        key: round(points * weight / sum(weights.values()), 2) for key, weight in weights.items()
+    }
+    shares[max(weights, key=weights.__getitem__)] += points - sum(shares.values())
+    for cell in notebook.cells:
+        facts = cell.metadata.get("nbgrader", {})
+        if facts.get("grade_id") in shares:
+            facts["points"] = round(shares[facts["grade_id"]], 2)
+
+
+def from_template(kind: str, name: str) -> tuple[list[NotebookNode], str]:
+    """The cells of a working `function` or `applied` challenge, and its audit entries."""
+    if not (name.isascii() and name.isidentifier()) or keyword.iskeyword(name) or len(name) > 40:
+        raise UserError(f"`{name}` cannot name a challenge. Use a short Python name.")
+
+    def text(suffix: str) -> str:
+        return (TEMPLATES / f"{kind}{suffix}").read_text("utf-8").replace("my_challenge", name)
+
+    return nbformat.reads(text(".ipynb"), 4).cells, text(".toml")
+
+
+def new_notebook(title: str) -> NotebookNode:
+    notebook: NotebookNode = nbformat.read(TEMPLATES / "chapter.ipynb", 4)
+    notebook.cells[0].source = notebook.cells[0].source.replace("my_chapter", title)
+    return notebook
+
+
+def renumber(notebook: NotebookNode) -> None:
+    prompts = [
+        each.prompt_cell.place for each in challenges_in(notebook).values() if each.prompt_cell
+    ]
+    for node, cell in zip(notebook.cells, cells_of(notebook.cells), strict=True):
+        if cell.place in prompts:
+            node.source = _NUMBERED_HEADING.sub(
+                rf"\g<1>{prompts.index(cell.place) + 1}. ", node.source
+            )

@@ -1,0 +1,1 @@
+"""An autograder for Gradescope: the zip that we build, and the program in it."""

@@ -1,0 +1,105 @@
+"""Take in a download: match each attempt to a student, and file it."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from autograder import course
+from autograder.classroom.archives import entries_of
+from autograder.classroom.assignment import digest
+from autograder.classroom.attempts import Record, file_attempt
+from autograder.classroom.choose import plain_name
+from autograder.classroom.downloads import Attempt, sort_download
+from autograder.classroom.files import without_clashes
+from autograder.classroom.folder import ClassFolder
+from autograder.classroom.people import is_usable_id
+from autograder.classroom.roster import Roster
+from autograder.classroom.submissions import MAX_BYTES, TIMESTAMP
+from autograder.errors import UserError
+
+
+@dataclass
+class Intake:
+    notes: list[str] = field(default_factory=list)
+    unmatched: list[str] = field(default_factory=list)
+
+
+def take_in(folder: ClassFolder, name: str, path: Path, roster: Roster) -> Intake:
+    if path.resolve() in (folder.root, folder.submitted.resolve()):
+        raise UserError(f"{path} is graded as it stands. Leave it out of the command.")
+    notebooks = [plain_name(each.name) for each in course.notebooks_in(folder.path("source", name))]
+    with entries_of(path) as entries:
+        if not entries:
+            raise UserError(f"{path} has no files in it. Download it again.")
+        download = sort_download(entries, name, notebooks, roster)
+        intake, new = Intake(unmatched=download.strays), set()
+        claims = Counter(attempt.who for attempt in download.attempts if attempt.system == "moodle")
+        for attempt in sorted(download.attempts, key=lambda attempt: attempt.order):
+            # Two folders with one Moodle number are a student's and a group's.
+            student = _student(attempt, name, roster) if claims[attempt.who] < 2 else None
+            if student is None:
+                intake.unmatched += [entry.name for entry in attempt.files.values()]
+                continue
+            current = folder.path("submitted", name, student)
+            if file_attempt(current, folder.root / "attempts" / name / student, *_read(attempt)):
+                new.add(student)
+    source = (
+        "a set of notebooks"
+        if download.system == "plain"
+        else f"a {download.system.title()} download"
+    )
+    intake.notes.append(f"{path.name} is {source}, with newer work from {len(new)} students.")
+    if download.system == "moodle" and name not in roster.participants:
+        intake.notes.append(
+            "Moodle's numbers hold for this assignment only. "
+            "Give this assignment's grading worksheet as --roster to tie them to students."
+        )
+    if download.system == "blackboard":
+        intake.notes.append(
+            "Blackboard's times have no zone. Enter any due date in the same local time."
+        )
+    return intake
+
+
+def _student(attempt: Attempt, assignment: str, roster: Roster) -> str | None:
+    if not roster.students:
+        return attempt.who if is_usable_id(attempt.who) else None
+    if attempt.system == "moodle":
+        is_group = attempt.name in roster.groups
+        return None if is_group else roster.participants.get(assignment, {}).get(attempt.who)
+    found = roster.find(attempt.who)
+    return found.id if found else None
+
+
+def _read(attempt: Attempt) -> tuple[Record, dict[str, bytes]]:
+    files, doubts, room = {}, [], MAX_BYTES
+    for name, entry in sorted(attempt.files.items(), key=lambda item: item[1].size):
+        parts = name.split("/")
+        if entry.is_link:
+            doubts.append(f"`{name}` is a link, and was not taken in.")
+        elif entry.size > room:
+            doubts.append(
+                f"`{name}` takes the work past {MAX_BYTES >> 20} MB, and was not taken in."
+            )
+        elif {"", ".", ".."} & set(parts) or len(name.encode()) > 1000:
+            doubts.append(f"`{name[:100]}` cannot be a file's name, and was not taken in.")
+        else:
+            # A student does not get to say when they handed in, or to write our records.
+            is_reserved = parts[0].startswith(".bayes") or (
+                parts[0].casefold() == TIMESTAMP and attempt.system != "plain"
+            )
+            files["_" * is_reserved + "/".join(map(_storable, parts))] = entry.read()
+            room -= entry.size
+    files = without_clashes(files, first={})
+    content = digest(part for file in sorted(files.items()) for part in file)
+    if attempt.time:
+        files[TIMESTAMP] = attempt.time.encode()
+    notes = ["The LMS marked this as late."] * attempt.is_late
+    saved = max(entry.saved for entry in attempt.files.values())
+    return Record(content, attempt.system, attempt.order, saved, notes, doubts), files
+
+
+def _storable(part: str) -> str:
+    """A name that every file system accepts."""
+    return re.sub(r'[\x00-\x1f:*?"<>|]', "_", part).encode()[-240:].decode(errors="ignore")
