@@ -53,6 +53,13 @@ def from_template(kind: str, name: str) -> tuple[list[NotebookNode], str]:
     return nbformat.reads(text(".ipynb"), 4).cells, text(".toml")
 
 
+def append(notebook: NotebookNode, cells: list[NotebookNode]) -> None:
+    if notebook.nbformat_minor < 5:  # Cells have had ids only since then.
+        for cell in cells:
+            del cell["id"]
+    notebook.cells += cells
+
+
 def new_notebook(title: str) -> NotebookNode:
     notebook: NotebookNode = nbformat.read(TEMPLATES / "chapter.ipynb", 4)
     notebook.cells[0].source = notebook.cells[0].source.replace("my_chapter", title)

@@ -55,7 +55,7 @@ def edit(folder: ClassFolder, word: str, changes: Changes) -> tuple[str, list[Ch
     entries = ""
     for challenge, kind in changes.add.items():
         cells, recorded = editing.from_template(kind, challenge)
-        list(notebooks.values())[-1].cells += cells
+        editing.append(list(notebooks.values())[-1], cells)
         entries += f"\n{recorded}"
     for notebook in notebooks.values():
         editing.drop(notebook, unwanted & editing.challenges_in(notebook).keys())

@@ -24,7 +24,9 @@ def made_up_download(folder: ClassFolder, name: str, roster: Roster) -> bytes:
             "run `bayes release --roster canvas-gradebook.csv` first."
         )
     home = folder.path("source", name)
-    challenges = {c.id: c for path in course.notebooks_in(home) for c in read_source(path).challenges}
+    challenges = {
+        c.id: c for path in course.notebooks_in(home) for c in read_source(path).challenges
+    }
     recorded = read_answers(answers_path(home), list(challenges.values()))
     rng, content = random.Random(0), io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:

@@ -41,9 +41,7 @@ def fill_template(
     most = _maximum(table, system, column)
     limit = float(most.replace(",", ".")) if most else max_score
     if limit != max_score:
-        tell(
-            f"The maximum is {most} in {path.name}, but {max_score:g} here. Nothing was rescaled."
-        )
+        tell(f"The maximum is {most} in {path.name}, but {max_score:g} here. Nothing was rescaled.")
 
     rows, placed = [list(row) for row in table.rows], dict[str, int]()
     by_id = {canonical(student): student for student in points}

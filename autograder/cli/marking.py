@@ -153,7 +153,9 @@ def export(
 @click.command()
 @click.argument("assignment")
 @options.course
-@click.option("--out", type=options.FILE, help="[default: reports/ASSIGNMENT.html in the class folder]")
+@click.option(
+    "--out", type=options.FILE, help="[default: reports/ASSIGNMENT.html in the class folder]"
+)
 def report(assignment: str, course: Path, out: Path | None) -> None:
     """Write one page on how the class did."""
     from autograder.classroom.files import write_whole

@@ -62,11 +62,18 @@ def container(tmp_path_factory):
 def submit(container, email, variant, launcher=(), **answers):
     room, root = container
     cells = json.loads((room.root / f"release/{variant}/hw/work.ipynb").read_bytes())["cells"]
-    solved = {name_of(each): each["source"] for each in json.loads(room.source.read_bytes())["cells"]}
+    solved = {
+        name_of(each): each["source"] for each in json.loads(room.source.read_bytes())["cells"]
+    }
     solved = {name: solved[name] for name in ("square", "cube", "half", "bet")} | answers
-    save(root / "submission/mine.ipynb", [{**c, "source": solved.get(name_of(c), c["source"])} for c in cells])
+    save(
+        root / "submission/mine.ipynb",
+        [{**c, "source": solved.get(name_of(c), c["source"])} for c in cells],
+    )
     (root / "submission_metadata.json").write_text(json.dumps({"users": [{"email": email}]}))
-    done = subprocess.run([*launcher, root / "run_autograder"], cwd=root, capture_output=True, text=True)
+    done = subprocess.run(
+        [*launcher, root / "run_autograder"], cwd=root, capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stderr
     results = json.loads((root / "results/results.json").read_bytes())
     jsonschema.validate(results, SPECIFICATION)

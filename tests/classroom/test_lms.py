@@ -18,11 +18,15 @@ CANVAS = (
     ";;;;;;Manual Posting;\r\n    Points Possible;;;;;5,00;7,00;(read only)\r\n"
     + "".join(f"Pupil {n}, A;1{n};00{n};p{n}@example.org;One;4,00;;x\r\n" for n in range(1, 7))
 )
-BLACKBOARD = '"Last Name"\t"Username"\t"Total [Total Pts: up to 9 Score] |1"\t"My work [Total Pts: 9] |2"\n' + "".join(
-    f'"Ü"\t"{name}"\t"0"\t"Needs Grading"\n' for name in ["p_1", "p_2@example.org", "p_3"]
+BLACKBOARD = (
+    '"Last Name"\t"Username"\t"Total [Total Pts: up to 9 Score] |1"\t"My work [Total Pts: 9] |2"\n'
+    + "".join(
+        f'"Ü"\t"{name}"\t"0"\t"Needs Grading"\n' for name in ["p_1", "p_2@example.org", "p_3"]
+    )
 )
 MOODLE = "Identifier,Full name,Email address,Group,Grade,Maximum grade\n" + "".join(
-    f"Participant {number},Pupil {n},p{n}@example.org,Reds,,7.00\n" for n, number in [(1, 92), (2, 91), (3, 93)]
+    f"Participant {number},Pupil {n},p{n}@example.org,Reds,,7.00\n"
+    for n, number in [(1, 92), (2, 91), (3, 93)]
 )
 
 
@@ -44,7 +48,18 @@ def room(tmp_path):
 
     def export(form, *options, status=0):
         out = tmp_path / "out"
-        room.last = bayes("export", "hw", "--course", room.root, "--format", form, "--out", out, *options, status=status)
+        room.last = bayes(
+            "export",
+            "hw",
+            "--course",
+            room.root,
+            "--format",
+            form,
+            "--out",
+            out,
+            *options,
+            status=status,
+        )
         return out.read_bytes() if not status else None
 
     room.file, room.download, room.export = file, download, export
@@ -76,7 +91,11 @@ def test_canvas(room):
     template = room.file("canvas.csv", CANVAS)
     results = room.grade(download, "--roster", template)
     assert scores(results) == {"11": 7, "12": 3, "13": 7, "14": 0, "15": 7}
-    assert [name.split("/")[1][:6] for name in sorted(room.document["unmatched"])] == ["LATE_a", "nobody", "readme"]
+    assert [name.split("/")[1][:6] for name in sorted(room.document["unmatched"])] == [
+        "LATE_a",
+        "nobody",
+        "readme",
+    ]
     assert room.document["absent"] == ["16"]
     assert "marked this as late" in results["12"]["notes"][0]
     assert not (room.folder("15") / "timestamp.txt").exists()
@@ -88,7 +107,9 @@ def test_canvas(room):
             text = text.replace("4,00;;x", f"{number};x", 1)
         return text.encode()
 
-    assert room.export("canvas", "--template", template) == expected("7,00", "3,00", "", "", "7,00", "")
+    assert room.export("canvas", "--template", template) == expected(
+        "7,00", "3,00", "", "", "7,00", ""
+    )
     assert "--accept: 13" in room.last.stderr
     accepted = room.export("canvas", "--template", template, "--accept")
     assert accepted == expected("7,00", "3,00", "7,00", "", "7,00", "")
@@ -106,7 +127,9 @@ def test_blackboard(room, clue):
     template = room.file("grades.xls", b"\xff\xfe" + BLACKBOARD.encode("utf-16-le"))
     if clue == "receipt":
         entries["My_work_p_1_attempt_2027-03-02-09-00-00.txt"] = "Name: A (B) Pupil (p_1)\n"
-    results = room.grade(room.download(entries), *(["--roster", template] if clue == "roster" else []))
+    results = room.grade(
+        room.download(entries), *(["--roster", template] if clue == "roster" else [])
+    )
     assert scores(results) == {"p_1": 3, "p_2@example.org": 7}
     assert (room.folder("p_1") / "timestamp.txt").read_text() == "2027-03-02 09:00:00"
     assert room.export("blackboard", "--template", template) == b"\xff\xfe" + (
@@ -125,10 +148,14 @@ def test_moodle(room, with_roster):
     worksheet, options = room.file("worksheet.csv", MOODLE), []
     if with_roster:
         entries["Reds_93_assignsubmission_file/work.ipynb"] = room.right
-        class_roster(room.root, room.file("list.csv", "id,email\n01,P1@example.org\n91,p3@example.org"))
+        class_roster(
+            room.root, room.file("list.csv", "id,email\n01,P1@example.org\n91,p3@example.org")
+        )
         options = ["--roster", worksheet]
     results = room.grade(room.download(entries), *options)
-    assert scores(results) == ({"01": 7, "p2@example.org": 3} if with_roster else {"92": 7, "91": 3})
+    assert scores(results) == (
+        {"01": 7, "p2@example.org": 3} if with_roster else {"92": 7, "91": 3}
+    )
     assert ("this assignment only" in room.last.stderr) != with_roster
     expected = MOODLE.replace("Reds,,", "Reds,7.00,", 1).replace("Reds,,", "Reds,3.00,", 1)
     assert room.export("moodle", "--template", worksheet).decode() == expected
@@ -140,11 +167,15 @@ def test_a_name_in_utf8_without_the_flag(room):
     assert "éé.ipynb" in room.grade(download)["1"]["notes"][0]
 
 
-@pytest.mark.parametrize("names", [("a_1_5_work.ipynb", "a_1_6_work.ipynb"), ("1.ipynb", "1.ipynb")])
+@pytest.mark.parametrize(
+    "names", [("a_1_5_work.ipynb", "a_1_6_work.ipynb"), ("1.ipynb", "1.ipynb")]
+)
 def test_an_older_download_never_displaces_newer_work(room, names):
     old = room.download({names[0]: room.right}, "old.zip")
     new = room.download({names[1]: room.wrong}, "new.zip")
-    assert [scores(room.grade(each)) for each in (old, new, old, new)] == [{"1": n} for n in (7, 3, 3, 3)]
+    assert [scores(room.grade(each)) for each in (old, new, old, new)] == [
+        {"1": n} for n in (7, 3, 3, 3)
+    ]
     assert [path.read_text() for path in room.root.glob("attempts/hw/1/*/*.ipynb")] == [room.right]
 
 
@@ -157,9 +188,20 @@ def test_a_folder_of_notebooks_and_a_table_for_a_spreadsheet(room, tmp_path):
     assert scores(room.grade(tmp_path / "work", "--roster", people)) == {"-2": 3, "007": 7}
     assert room.document["unmatched"] == ["work.ipynb"]
     assert list(csv.reader(io.StringIO(room.export("csv").decode()))) == [
-        ["id", "first_name", "last_name", "status", "score", "max_score", "late_penalty", "square", "cube", "half"],
+        [
+            "id",
+            "first_name",
+            "last_name",
+            "status",
+            "score",
+            "max_score",
+            "late_penalty",
+            "square",
+            "cube",
+            "half",
+        ],
         ["'-2", "", "", "graded", "3", "7", "0", "1", "2", "0"],
-        ["007", "", "'=1+1, \"Jr\"", "graded", "7", "7", "0", "1", "2", "4"],
+        ["007", "", '\'=1+1, "Jr"', "graded", "7", "7", "0", "1", "2", "4"],
         ["9", "", "", "not_handed_in", "", "7", "", "", "", ""],
     ]
     room.hand_in("007", room.work(cube=None))
@@ -167,16 +209,23 @@ def test_a_folder_of_notebooks_and_a_table_for_a_spreadsheet(room, tmp_path):
     assert "not as last graded" in room.last.stderr
 
 
-@pytest.mark.parametrize("entry", ["../x.ipynb", "/x.ipynb", "a/../../x.ipynb", "..\\x.ipynb", "C:\\x.ipynb"])
+@pytest.mark.parametrize(
+    "entry", ["../x.ipynb", "/x.ipynb", "a/../../x.ipynb", "..\\x.ipynb", "C:\\x.ipynb"]
+)
 def test_an_archive_that_escapes_is_refused_whole(room, entry):
     download = room.download({"a_1_2_work.ipynb": room.right, entry: ""})
-    assert "points outside" in bayes("grade", "hw", download, "--course", room.root, status=2).stderr
+    assert (
+        "points outside" in bayes("grade", "hw", download, "--course", room.root, status=2).stderr
+    )
     assert not (room.root / "submitted").exists()
 
 
 def test_a_huge_or_broken_archive_is_refused(room, monkeypatch):
     monkeypatch.setattr(archives, "MAX_BYTES", 100)
-    for download, why in [(room.download({"1.ipynb": room.right}), "more than"), (room.file("b.zip", "PK"), "not a zip")]:
+    for download, why in [
+        (room.download({"1.ipynb": room.right}), "more than"),
+        (room.file("b.zip", "PK"), "not a zip"),
+    ]:
         assert why in bayes("grade", "hw", download, "--course", room.root, status=2).stderr
 
 
@@ -203,7 +252,10 @@ def test_an_unclear_column_is_asked_for(room):
 def test_rosters_as_spreadsheets_save_them(tmp_path, content):
     (tmp_path / "list.csv").write_bytes(content)
     class_roster(tmp_path, tmp_path / "list.csv")
-    assert [(s.id, s.first_name) for s in class_roster(tmp_path).students] == [("007", "Zoë"), ("8", "B")]
+    assert [(s.id, s.first_name) for s in class_roster(tmp_path).students] == [
+        ("007", "Zoë"),
+        ("8", "B"),
+    ]
 
 
 @pytest.mark.parametrize(

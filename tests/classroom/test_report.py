@@ -7,7 +7,9 @@ from autograder.classroom.report.items import item
 from autograder.classroom.report.likeness import alike_answers
 from autograder.notebooks.source import read_source
 
-CHALLENGES = {c.id: c for c in read_source(ROOT / "solutions/01_bayes_rule/bayes_rule.ipynb").challenges}
+CHALLENGES = {
+    c.id: c for c in read_source(ROOT / "solutions/01_bayes_rule/bayes_rule.ipynb").challenges
+}
 OWN_WAY = """
 def monty_hall(prior, chosen, opened, host_knows):
     weights = dict(prior)
@@ -22,7 +24,9 @@ def monty_hall(prior, chosen, opened, host_knows):
 def test_intervals_agree_with_scipy():
     solved = np.arange(40) >= 14
     found = item("x", solved, np.arange(40.0))
-    assert (found.rate.low, found.rate.high) == pytest.approx(stats.beta(27, 15).interval(0.95), abs=0.005)
+    assert (found.rate.low, found.rate.high) == pytest.approx(
+        stats.beta(27, 15).interval(0.95), abs=0.005
+    )
     assert found.separation.mean == pytest.approx(21 / 22 - 7 / 22, abs=0.005)
     assert item("x", solved, np.ones(40)).separation is None
 
@@ -33,7 +37,10 @@ def test_disguised_copies_are_found_and_stubs_and_short_answers_are_not():
         "first": OWN_WAY,
         "renamed": "# Mine!" + OWN_WAY.replace("weights", "w").replace("door", "d") + "    pass",
         "pasted": monty.solution.replace("joint", "both"),
-        "other": OWN_WAY.replace("    weights[opened] = 0\n", "    while not all(map(abs, [1, 2])):\n        del weights[max(weights)]\n" * 3),
+        "other": OWN_WAY.replace(
+            "    weights[opened] = 0\n",
+            "    while not all(map(abs, [1, 2])):\n        del weights[max(weights)]\n" * 3,
+        ),
         "broken": "def (",
         **dict.fromkeys(["idle", "idle too"], monty.stub),
     }
@@ -51,5 +58,8 @@ def test_students_text_stays_text_and_no_grade_changes(tmp_path):
     bayes("report", "hw", "--course", tmp_path)
     for page in (room.feedback("a&b"), (tmp_path / "reports/hw.html").read_text("utf-8")):
         assert "&lt;img src=x&gt;" in page and "a&amp;b" in page
-        assert "<script" not in page and "http" not in page.replace("http-equiv", "").partition("base64")[0]
+        assert (
+            "<script" not in page
+            and "http" not in page.replace("http-equiv", "").partition("base64")[0]
+        )
     assert room.grade() == before

@@ -94,7 +94,11 @@ def test_each_student_is_graded_against_their_own_variant(room, tmp_path):
         **dict.fromkeys(["copier", "public", "earlier", "stranger"], (5, "needs_review")),
         "forger": (5, "graded"),
     }
-    for student, why in [("copier", "classmate, mate"), ("public", "public edition's"), ("earlier", "earlier edition")]:
+    for student, why in [
+        ("copier", "classmate, mate"),
+        ("public", "public edition's"),
+        ("earlier", "earlier edition"),
+    ]:
         assert why in " ".join(results[student]["notes"]) and why not in room.feedback(student)
     assert results["own"]["notes"] == []
 
@@ -104,7 +108,13 @@ def test_hidden_inputs_follow_the_edition_and_stock_nbgrader_agrees(room):
     for seed in ("one", "two"):
         room.release("--seed", seed)
         cells = typed(room, ".", key_of(room, "everyone"))
-        room.hand_in("s", [{**c, "source": "def rule(h, n): return 0.8"} if name_of(c) == "rule" else c for c in cells])
+        room.hand_in(
+            "s",
+            [
+                {**c, "source": "def rule(h, n): return 0.8"} if name_of(c) == "rule" else c
+                for c in cells
+            ],
+        )
         found = room.grade()["s"]
         hints.append(found["checks"][1]["hint"])
     assert found["score"] == 6 and hints[0] != hints[1]
@@ -132,7 +142,10 @@ def test_choosing_challenges_and_points(tmp_path):
     assert notebook.cells[2].source.startswith("## 1. Should you switch")
     assert (tmp_path / "backups/01_bayes_rule/bayes_rule-1.ipynb").exists()
     bayes("audit", "--course", tmp_path, "--no-mutants")
-    assert "no challenge `typo`" in bayes("edit", "1", "--course", tmp_path, "--drop", "typo", status=2).stderr
+    assert (
+        "no challenge `typo`"
+        in bayes("edit", "1", "--course", tmp_path, "--drop", "typo", status=2).stderr
+    )
     bayes("edit", "21_mine", "--course", tmp_path, "--add", "first")
     bayes("release", "--course", tmp_path)
     assert (tmp_path / "release/21_mine/mine.ipynb").exists()
