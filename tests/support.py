@@ -11,11 +11,15 @@ import nbformat
 import pytest
 from click.testing import CliRunner
 
+from autograder import course
 from autograder.cli import main
 from autograder.execution.warm import CannotConfine, Setup, WarmRunner
+from autograder.learner.check import read_course
 
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
+SOURCES = read_course(course.SOLUTIONS)
+CHALLENGES = {each.id: each for source in SOURCES for each in source.challenges}
 KERNEL = {"kernelspec": {"name": "python3", "language": "python", "display_name": "Python 3"}}
 
 
@@ -41,10 +45,10 @@ def bayes(*args, status=0):
     return result
 
 
-def nbgrader(course, *args):
+def nbgrader(folder, *args):
     environment = {**os.environ, "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
     command = [sys.executable, "-m", "nbgrader", *args]
-    done = subprocess.run(command, cwd=course, env=environment, capture_output=True, text=True)
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 
 
@@ -146,3 +150,26 @@ def name_of(each):
 
 def position(cells, name):
     return [name_of(each) for each in cells].index(name)
+
+
+class Block:
+    """A challenge in a page of the book, as a reader works it."""
+
+    def __init__(self, page, name):
+        self.page, self.root = page, page.locator(f'[data-challenge="{name}"]')
+        self.editor, self.output = self.root.locator(".cm-content"), self.root.get_by_role("status")
+
+    def write(self, code):
+        self.editor.focus()
+        self.page.keyboard.press("ControlOrMeta+a")
+        self.page.keyboard.insert_text(code)
+        return self
+
+    def press(self, name):
+        self.root.get_by_role("button", name=name, exact=True).click()
+        return self
+
+    @property
+    def state(self):
+        self.root.and_(self.page.locator(":not([data-state=running])")).wait_for()
+        return self.root.get_attribute("data-state")

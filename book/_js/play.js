@@ -20,6 +20,7 @@ export function setUpPlay(box, chapter, course) {
     isBehind = isBusy;
     if (isBusy) return;
     isBusy = true;
+    box.setAttribute("aria-busy", "true");
     if (canvas.hidden) says.textContent = "Starting Python. The first time takes a few seconds…";
     const request = { action: "play", chapter, name, source, values, own: own() };
     request.answers = { ...store.texts("code"), ...store.texts("passed") };
@@ -36,6 +37,7 @@ export function setUpPlay(box, chapter, course) {
     }
     isBusy = false;
     if (isBehind) redraw();
+    else box.setAttribute("aria-busy", "false");
   }
 
   const controls = element(

@@ -1,15 +1,11 @@
 import numpy as np
 import pytest
 from scipy import stats
-from support import ROOT, Class, bayes
+from support import CHALLENGES, Class, bayes
 
 from autograder.classroom.report.items import item
 from autograder.classroom.report.likeness import alike_answers
-from autograder.notebooks.source import read_source
 
-CHALLENGES = {
-    c.id: c for c in read_source(ROOT / "solutions/01_bayes_rule/bayes_rule.ipynb").challenges
-}
 OWN_WAY = """
 def monty_hall(prior, chosen, opened, host_knows):
     weights = dict(prior)

@@ -4,17 +4,17 @@ import ast
 import json
 import re
 import shutil
+import subprocess
 from collections import Counter
 
+import jupytext
 import pytest
-from support import ROOT, bayes
+from support import BIN, ROOT, SOURCES, bayes
 
 from autograder import course
 from autograder.grading.secrecy import hidden_lines
-from autograder.learner.check import read_course
 from autograder.notebooks.cells import read_cells
 
-SOURCES = read_course(course.SOLUTIONS)
 each_chapter = pytest.mark.parametrize("source", SOURCES, ids=lambda source: source.assignment)
 
 
@@ -106,3 +106,14 @@ def test_data_is_credited(source):
 @each_chapter
 def test_the_quick_audit_passes(source):
     bayes("audit", source.assignment, "--course", ROOT)
+
+
+def test_the_code_in_pages_passes_ruff(tmp_path):
+    for page in (ROOT / "book").rglob("*.md"):
+        jupytext.write(jupytext.read(page), tmp_path / f"{page.stem}.ipynb")
+    # A page gets the solutions' names at run time, and the build proves that they exist.
+    options = ["--config", ROOT / "pyproject.toml", "--ignore", "F821,ANN,F811", "--no-cache"]
+    done = subprocess.run(
+        [BIN / "ruff", "check", *options, tmp_path], capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout

@@ -1,0 +1,40 @@
+"""The one line in a real Jupyter kernel."""
+
+import json
+
+import nbformat
+from nbclient import NotebookClient
+from support import CHALLENGES, ROOT, bayes, name_of
+
+WRONG = "def total_probability(prior, likelihood):\n    return sum(likelihood.values())"
+
+
+def test_it_gives_the_verdicts_of_bayes_check_for_the_answers_in_memory(tmp_path):
+    notebook = nbformat.read(ROOT / "exercises/01_bayes_rule/bayes_rule.ipynb", 4)
+    answers = {
+        "normalize": CHALLENGES["normalize"].solution,
+        "screening_call": CHALLENGES["screening_call"].solution,
+        "total_probability": WRONG,
+        "monty_hall": "def monty_hall(*args):\n    return 1 / 0",
+    }
+    for cell in notebook.cells:
+        cell.source = answers.get(name_of(cell), cell.source)
+    nbformat.write(notebook, tmp_path / "mine.ipynb")
+    lines = ["from autograder.lab import check; check()", "check(total_probability, hints=1)"]
+    notebook.cells += map(nbformat.v4.new_code_cell, lines)
+    NotebookClient(notebook, allow_errors=True).execute()
+    whole, one = (
+        " ".join(
+            "".join(
+                output.get("text") or output.data["text/plain"] for output in cell.outputs
+            ).split()
+        )
+        for cell in notebook.cells[-2:]
+    )
+    report = json.loads(bayes("check", tmp_path / "mine.ipynb", "--json", status=1).stdout)
+    diagnosis = next(
+        c["hint"] for c in report["checks"] if "Likely cause" in c["hint"]
+    ).splitlines()[-1]
+    assert f"Score: {report['score']}/{report['max_score']}" in whole and diagnosis in whole
+    assert "line 2: return 1 / 0" in whole and "not attempted" in whole
+    assert "Hint 1" in one and "monty_hall" not in one
