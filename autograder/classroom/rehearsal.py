@@ -20,7 +20,7 @@ def made_up_download(folder: ClassFolder, name: str, roster: Roster) -> bytes:
     # Made-up work under a real id could end up as that student's grade.
     if not roster.students or not all(s.email.endswith(MADE_UP) for s in roster.students):
         raise UserError(
-            "Only the made-up class can be rehearsed. In a folder made with `bayes init --example`, "
+            "Only the made-up class can be rehearsed. In a folder from `bayes init --example`, "
             "run `bayes release --roster canvas-gradebook.csv` first."
         )
     home = folder.path("source", name)
@@ -45,7 +45,8 @@ def made_up_download(folder: ClassFolder, name: str, roster: Roster) -> bytes:
                         cell["source"] = _answer(challenges[own], recorded[own], skill, rng)
                 text = json.dumps(notebook)
                 late = "LATE_" * (number % 17 == 0)
-                entry = f"student{number:03}_{late}{student.lms_user_id or student.id}_{number}_{path.name}"
+                user = student.lms_user_id or student.id
+                entry = f"student{number:03}_{late}{user}_{number}_{path.name}"
                 archive.writestr(entry, text[:100] if number == 77 else text)
     return content.getvalue()
 

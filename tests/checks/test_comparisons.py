@@ -173,7 +173,8 @@ def test_a_check_is_repeatable_and_follows_its_seed(monkeypatch):
 def test_it_needs_numpy_alone():
     code = (
         "import sys, numpy.random; before = set(sys.modules); import autograder.checks\n"
-        "print({m.split('.')[0] for m in set(sys.modules) - before} - {'numpy', *sys.stdlib_module_names})"
+        "print({m.split('.')[0] for m in set(sys.modules) - before}"
+        " - {'numpy', *sys.stdlib_module_names})"
     )
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
     assert loaded.strip() == "{'autograder'}"

@@ -24,7 +24,8 @@ SPECIFICATION = {
     "additionalProperties": False,
     "properties": {
         "score": NUMBER, "execution_time": NUMBER, "output": TEXT, "extra_data": {"type": "object"},
-        "output_format": {"const": "text"}, "visibility": VISIBILITY, "stdout_visibility": VISIBILITY,
+        "output_format": {"const": "text"},
+        "visibility": VISIBILITY, "stdout_visibility": VISIBILITY,
         "tests": {"type": "array", "items": {"properties": TEST, "additionalProperties": False}},
     },
 }  # fmt: skip

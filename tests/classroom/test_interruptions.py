@@ -86,23 +86,22 @@ def test_a_full_disk_is_named_and_nothing_is_lost(room, monkeypatch):
     assert scores(room) == [7] * SIZE and "</html>" in room.feedback("s03")
 
 
+CROWDED = """
+import os, subprocess, time
+os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+rivals = [subprocess.Popen(["sh", "-c", "while :; do :; done"]) for _ in range(5)]
+began, end = time.time(), time.process_time() + 0.5
+while time.process_time() < end: pass
+for rival in rivals: rival.kill()
+assert time.time() - began > 1.5
+def cube(x): return x**3
+"""
+
+
 def test_waiting_for_a_core_is_not_charged(tmp_path, sandbox):
-    room = Class(tmp_path, config="c.ExecutePreprocessor.timeout = 1")
-    work = "import time\nend = time.process_time() + 0.5\nwhile time.process_time() < end: pass"
     # On one core with five busy loops, half a second of work takes three.
-    core = min(os.sched_getaffinity(0))
-    crowd = f"import os; os.sched_setaffinity(0, [{core}])\n"
-    rivals = (
-        crowd
-        + "import subprocess, sys\n"
-        + (
-            "rivals = [subprocess.Popen([sys.executable, '-c', 'while True: pass']) for _ in range(5)]"
-        )
-    )
-    timed = f"{rivals}\nimport time; began = time.time()\n{work}\n[r.kill() for r in rivals]"
-    room.hand_in(
-        "s", room.work(cube=f"{timed}\nassert time.time() - began > 1.5\ndef cube(x): return x**3")
-    )
+    room = Class(tmp_path, config="c.ExecutePreprocessor.timeout = 1")
+    room.hand_in("s", room.work(cube=CROWDED))
     assert room.grade()["s"]["score"] == 7
 
 
