@@ -1,12 +1,17 @@
 from fractions import Fraction
 from functools import cache
 from itertools import product
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from scipy import integrate, signal, special, stats
+from scipy import integrate, optimize, signal, special, stats
 
+from autograder.authoring.variants import Drawer
+from autograder.notebooks.source import read_source
+
+NOTEBOOK = Path(__file__).parents[2] / "solutions/08_thompson_sampling/thompson_sampling.ipynb"
 UNTRIED = ((1, 1), (1, 1))
 POSITION = [(2, 8), (16, 16), (5, 9)]
 
@@ -136,3 +141,37 @@ def test_perfect_play_in_exact_fractions(ours, horizon, value):
     exact = float(best(1, 1, 1, 1))
     assert exact == pytest.approx(value, abs=5e-5)
     assert ours.optimal_pull_values(UNTRIED, horizon) == pytest.approx([exact, exact])
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_newcomer_keys_agree_with_a_linear_programme(seed):
+    drawer = Drawer([read_source(NOTEBOOK)])
+    case = drawer.case(*drawer.applied[0], seed)
+    key = drawer.keys({"newcomer_call": case})["newcomer_call"]
+    alpha = case["alpha"] + case["log"].count(["new", 1])
+    beta = case["beta"] + case["log"].count(["new", 0])
+    # A state counts further wins, losses and usual attempts. The unknowns are the chances
+    # of reaching each state and then choosing the new option (0) or the usual one (1).
+    states = [s for s in product(range(case["left"]), repeat=3) if sum(s) < case["left"]]
+    place = {state: i for i, state in enumerate(states)}
+    means = stats.beta.mean(*(np.array(states)[:, :2] + [alpha, beta]).T)
+    flow = np.zeros((len(states), 2, len(states)))
+    for (w, f, u), i in place.items():
+        flow[i, :, i] = 1
+        if (w + 1, f, u) in place:
+            flow[place[w + 1, f, u], 0, i] = -means[i]
+            flow[place[w, f + 1, u], 0, i] = means[i] - 1
+            flow[place[w, f, u + 1], 1, i] = -1
+    rewards = np.append(means, np.full(len(states), case["usual_rate"]))
+    start = np.eye(len(states))[0]
+    values = []
+    for barred in [len(states), 0]:
+        bounds = [(0, int(i != barred)) for i in range(len(rewards))]
+        best = optimize.linprog(
+            -rewards, A_eq=flow.reshape(len(states), -1), b_eq=start, bounds=bounds
+        )
+        values.append(-best.fun)
+    assert [key["if_new"], key["if_usual"]] == pytest.approx(values, abs=1e-5)
+    assert key["try_new"] == (values[0] > values[1])
+    assert abs(values[0] - values[1]) > 0.019
+    assert means[0] < case["usual_rate"]
