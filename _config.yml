@@ -14,6 +14,9 @@ execute:
 parse:
   myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath]
 
+latex:
+  use_jupyterbook_latex: false
+
 html:
   favicon: book/_static/favicon.svg
   extra_footer: Text under CC BY 4.0, code under the MIT licence.

@@ -20,6 +20,10 @@ from autograder.publish.editions import choose_edition
 def setup(app: Sphinx) -> dict[str, Any]:
     # MyST-NB offers no kernel settings, and a kernel that is not encrypted warns on every page.
     KernelManager.transport_encryption.default_value = "auto"
+    # It numbers chapters after all are read, but does not say that it is safe in parallel.
+    app.setup_extension("sphinx_multitoc_numbering")
+    numbering = app.extensions["sphinx_multitoc_numbering"]
+    numbering.parallel_read_safe = numbering.parallel_write_safe = True
     app.add_config_value("bayes_solutions", True, "html")
     app.add_directive("challenge", ChallengeBlock)
     app.add_directive("solution", SolutionBlock)
