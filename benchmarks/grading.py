@@ -66,7 +66,6 @@ def draw_chart(light_results: dict[str, float]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workloads", nargs="*", help="light, plots, scale or a chapter's name")
-    parser.add_argument("--size", type=int, default=200)
     parser.add_argument("--otter", type=Path, help="path of the `otter` program")
     arguments = parser.parse_args()
     os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
@@ -74,10 +73,10 @@ def main() -> None:
         if name == "scale":
             results = {size: scale(size) for size in (300, 3000)}
         elif name == "light":
-            results = compare(light(), arguments.size, arguments.otter)
+            results = compare(light(), 200, arguments.otter)
             draw_chart(results)
         else:
-            results = compare(PLOTS if name == "plots" else name, arguments.size, None)
+            results = compare(PLOTS if name == "plots" else name, 100, None)
         print(name, json.dumps(results), flush=True)
 
 

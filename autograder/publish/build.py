@@ -23,7 +23,10 @@ def build(out: Path, jobs: int, *, solutions: bool = True, pdf: bool = False) ->
     chromium = find_chromium() if pdf else None
     _replace_site(_sphinx("html", jobs, solutions), out)
     if chromium:
-        print_page(chromium, _sphinx("singlehtml", jobs, solutions) / "book/index.html", out / PDF)
+        whole = _sphinx("singlehtml", jobs, solutions)
+        # Sphinx writes the page under book/, but with paths that hold only at the top.
+        page = shutil.copyfile(whole / "book" / "index.html", whole / "paper.html")
+        print_page(chromium, page, out / PDF)
 
 
 def _sphinx(builder: str, jobs: int, solutions: bool) -> Path:

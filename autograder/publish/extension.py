@@ -57,7 +57,7 @@ def _put_controls_under_figures(app: Sphinx, tree: nodes.document) -> None:
     """`@play` emits a picture and its controls as alternatives, of which MyST-NB would keep one."""
     for raw in list(tree.findall(nodes.raw)):
         if 'class="bayes-play"' in raw.astext():
-            alternative = raw.parent
+            alternative, raw["classes"] = raw.parent, []
             bundle = alternative.parent
             bundle.remove(alternative)
             bundle.parent.insert(bundle.parent.index(bundle) + 1, raw)
@@ -69,5 +69,5 @@ def _drop_unused(app: Sphinx, page: str, template: str, context: dict[str, Any],
         context[kind][:] = [
             asset
             for asset in context[kind]
-            if not re.search("thebe|togglebutton", f"{asset.filename}{asset.attributes}", re.I)
+            if not re.search("thebe|toggle", f"{asset.filename}{asset.attributes}", re.I)
         ]

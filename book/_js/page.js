@@ -1,4 +1,5 @@
 // The page reads without any of this. It adds the editors, the sliders and the progress.
+import { mendAccess } from "./access.js";
 import { siteData } from "./dom.js";
 import { setUpPlay } from "./play.js";
 import { showProgressInContents, toolbar } from "./progress.js";
@@ -17,7 +18,4 @@ if (blocks.length) {
   document.querySelector("article h1")?.after(toolbar(chapter, course.chapters[chapter]));
 }
 
-// The keyboard must be able to reach whatever scrolls sideways.
-for (const box of document.querySelectorAll("article :is(pre, div.math, .pst-scrollable-table-container)")) {
-  box.tabIndex = 0;
-}
+mendAccess();

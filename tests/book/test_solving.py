@@ -151,6 +151,7 @@ def test_a_figure_runs_the_learners_code_once_it_passes(page):
     slider.press("End")  # Half are ill, so a positive result is right 95 times in 105.
     expect(says).to_contain_text("90.5%")
     assert page.locator(".bayes-chart svg rect").count() >= 2
+    expect(page.locator("figure:has(.bayes-play) img")).to_be_hidden()
     marked = CHALLENGES["predictive_values"].solution.replace(
         "    true_positive =",
         "    if prevalence == 0.0003: return 0.123, 0.5\n    true_positive =",
