@@ -13,8 +13,8 @@ from nbgrader.api import Gradebook
 from workloads import Workload
 
 from autograder.notebooks.cells import read_cells
+from autograder.notebooks.draws import read_public
 from autograder.notebooks.merge import merge
-from autograder.notebooks.source import read_source
 
 
 @dataclass(frozen=True)
@@ -85,17 +85,20 @@ def cells_alone(folder: Path, assignment: str, sample: int = 40) -> float:
     from matplotlib_inline.backend_inline import configure_inline_support
 
     shell = InteractiveShell.instance()
-    shell.showtraceback = lambda *args, **kwargs: None
+    shell.showtraceback = shell.enable_gui = lambda *args, **kwargs: None
     inline = "module://matplotlib_inline.backend_inline"
     pyplot.switch_backend(inline)
     configure_inline_support(shell, inline)
     (path,) = (folder / "source" / assignment).glob("*.ipynb")
-    source, times = read_source(path), []
+    source, times = read_public(path), []
     with chdir(path.parent), open(os.devnull, "w") as nothing, redirect_stdout(nothing):
-        for notebook in sorted(folder.glob("submitted/*/*/*.ipynb"))[: sample + 1]:
+        # If the solution fails here, this is not timing the work that the graders do.
+        for cell in (cell for cell in source.cells if cell.kind == "code"):
+            shell.run_cell(cell.source).raise_error()
+        for notebook in sorted(folder.glob("submitted/*/*/*.ipynb"))[:sample]:
             cells = [slot.cell for slot in merge(source, read_cells(notebook)).slots]
             began = time.perf_counter()
             for cell in (cell for cell in cells if cell.kind == "code"):
                 shell.run_cell(cell.source)
             times.append(time.perf_counter() - began)
-    return sum(times[1:]) / len(times[1:])
+    return sum(times) / len(times)

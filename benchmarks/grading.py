@@ -45,6 +45,15 @@ def scale(size: int) -> dict[str, float]:
     return {"bayes_ms": round(1000 * timing.each, 1), "peak_mb": round(timing.peak_megabytes)}
 
 
+def report(size: int) -> dict[str, float]:
+    with TemporaryDirectory() as scratch:
+        name = make_class(Path(scratch), "01_bayes_rule", size)
+        grading = graders.bayes(Path(scratch), name)
+        command: list[str | Path] = [sys.executable, "-m", "autograder", "report", name]
+        seconds, _ = graders.timed(command, Path(scratch))
+    return {"submissions": size, "grade_s": round(grading.seconds), "report_s": round(seconds)}
+
+
 def draw_chart(light_results: dict[str, float]) -> None:
     import matplotlib.pyplot as plt
 
@@ -65,13 +74,17 @@ def draw_chart(light_results: dict[str, float]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("workloads", nargs="*", help="light, plots, scale or a chapter's name")
+    parser.add_argument(
+        "workloads", nargs="*", help="light, plots, scale, report or a chapter's name"
+    )
     parser.add_argument("--otter", type=Path, help="path of the `otter` program")
     arguments = parser.parse_args()
     os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
-    for name in arguments.workloads or ["light", "plots", "03_beta_binomial", "scale"]:
+    for name in arguments.workloads or ["light", "plots", "03_beta_binomial", "scale", "report"]:
         if name == "scale":
             results = {size: scale(size) for size in (300, 3000)}
+        elif name == "report":
+            results = report(3000)
         elif name == "light":
             results = compare(light(), 200, arguments.otter)
             draw_chart(results)

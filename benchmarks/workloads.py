@@ -116,6 +116,11 @@ def source_notebook(workload: Workload) -> nbformat.NotebookNode:
     return nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})
 
 
+def _signature(number: int) -> str:
+    """A harmless line whose structure is this student's alone, so that no two answers are equal."""
+    return f"_ = [{', '.join('-1' if digit == '1' else '0' for digit in f'{number:b}')}]"
+
+
 def make_class(folder: Path, workload: Workload | str, size: int) -> str:
     """A released assignment and `size` submissions. A string names one of our chapters."""
     bayes = [sys.executable, "-m", "autograder"]
@@ -139,7 +144,7 @@ def make_class(folder: Path, workload: Workload | str, size: int) -> str:
                 continue
             # One answer in five is wrong: a mistake where we have one, and else left undone.
             if rng.random() > 0.2:
-                cell["source"] = f"# Student {number}\n{solutions[cell['id']]}"
+                cell["source"] = f"{solutions[cell['id']]}\n{_signature(number)}"
             elif facts["grade_id"] in mistakes:
                 cell["source"] = solutions[cell["id"]].replace(*mistakes[facts["grade_id"]])
         target = folder / "submitted" / f"s{number:04}" / name

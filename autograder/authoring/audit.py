@@ -16,6 +16,7 @@ from autograder.authoring.trial import Bench, Trial, bench_for, try_answer
 from autograder.authoring.variants import Drawer
 from autograder.errors import UserError
 from autograder.execution.records import LEARNER_LIMITS
+from autograder.grading.secrecy import hidden_lines, quoted_secret
 from autograder.notebooks.source import Challenge, Source, read_source
 
 LEAST_KILLED = 0.95
@@ -112,6 +113,7 @@ def _examine(
     found.wrong_answers, found.right_answers = len(recorded.wrong), len(recorded.right)
     cases, keys = drawn
     attempt = partial(try_answer, bench, challenge, cases=cases)
+    secrets = hidden_lines(bench.source)
 
     solution = attempt(challenge.solution, SECONDS, seeds=options.seeds)
     found.seconds = round(min(trial.seconds for trial in solution), 3)
@@ -125,7 +127,7 @@ def _examine(
         trials = attempt(right.code, SECONDS / HEADROOM, seeds=options.seeds)
         found.faults += _unfair(f"The right answer '{right.label}'", trials)
     for wrong in recorded.wrong:
-        found.faults += _missed(wrong, attempt(wrong.code, SECONDS / HEADROOM))
+        found.faults += _missed(wrong, attempt(wrong.code, SECONDS / HEADROOM), secrets)
     if cases:
         found.faults += variety_faults(bench, challenge, cases, keys)
     if options.mutate:
@@ -146,17 +148,20 @@ def _unfair(who: str, trials: list[Trial]) -> Iterator[str]:
         yield f"{who} fails `{check.name}`{seeds if len(trials) > 1 else ''}:\n{check.hint}"
 
 
-def _missed(wrong: Answer, trials: list[Trial]) -> Iterator[str]:
+def _missed(wrong: Answer, trials: list[Trial], secrets: list[str]) -> Iterator[str]:
     """An applied challenge has a trial for each draw, and a mistake must cost marks in them all."""
     told = ["\n".join(check.hint for check in trial.failed) for trial in trials]
     unnamed = [
         text for text in told if not wrong.says or wrong.says.casefold() not in text.casefold()
     ]
+    diagnoses = "\n".join(check.hint for check in trials[0].failed if check.verdict == "wrong")
     if passed := sum(not trial.failed for trial in trials):
         where = f" in {passed} of {len(trials)} draws" * (len(trials) > 1)
         yield f"The wrong answer '{wrong.label}' passes{where}. Make a check that it fails."
     elif len(unnamed) > (1 - LEAST_NAMED) * len(trials):
         yield f"The wrong answer '{wrong.label}' is not told '{wrong.says}', but:\n{unnamed[0]}"
+    elif secret := quoted_secret(diagnoses, secrets):
+        yield f"Feedback would withhold a message that repeats the hidden line `{secret}`."
 
 
 def _mutate(

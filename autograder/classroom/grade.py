@@ -12,7 +12,7 @@ from autograder.classroom.marking import Marked, failed_by_solution, mark
 from autograder.classroom.marks import Recorder
 from autograder.classroom.release import for_the_class
 from autograder.classroom.roster import class_roster
-from autograder.classroom.sources import read_variants, read_versions
+from autograder.classroom.sources import read_variants, read_versions, require_python
 from autograder.classroom.standing import Standing
 from autograder.errors import UserError
 from autograder.execution.warm import CannotConfine
@@ -35,6 +35,7 @@ def grade_class(
     tell: Callable[[str], None],
 ) -> Iterator[tuple[Standing, bool]]:
     """Yield each student's standing as it is filed, and whether their work had to be run."""
+    require_python(folder, name)
     versions = read_versions(folder, name)
     variants = read_variants(folder, name, versions, options.confined)
     solution = options.executor.submit(failed_by_solution, variants.assignment_of(students[0]))

@@ -3,8 +3,9 @@
 from functools import cache, lru_cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from latex2mathml.converter import convert
 from markupsafe import Markup, escape
-from mistune import create_markdown
+from mistune import HTMLRenderer, create_markdown
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers.python import PythonLexer
@@ -15,7 +16,22 @@ from autograder.notebooks.source import without_hints
 LONGEST_STYLED = 20_000  # Characters. Past this a cell is shown plain, which takes no time.
 _FORMATTER = HtmlFormatter(nowrap=True)
 _LEXER = PythonLexer()
-_markdown = create_markdown(escape=True, plugins=["table"])
+
+
+class _WithMathematics(HTMLRenderer):
+    """MathML needs no script, so the page stays self-contained."""
+
+    def inline_math(self, text: str, display: str = "inline") -> str:
+        try:
+            return convert(text, display=display)
+        except Exception:  # TeX that it does not know is still readable as TeX.
+            return f"<code>{escape(text)}</code>"
+
+    def block_math(self, text: str) -> str:
+        return self.inline_math(text, "block")
+
+
+_markdown = create_markdown(renderer=_WithMathematics(escape=True), plugins=["table", "math"])
 
 
 def render(template: str, **values: object) -> bytes:

@@ -1,5 +1,6 @@
 """Read an assignment from a class folder's `source`, which is the authority on what is graded."""
 
+import json
 import os
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from autograder.classroom.variants import Variants
 from autograder.errors import UserError
 from autograder.execution.warm import Setup
 from autograder.grading.plan import imports_of
+from autograder.notebooks.cells import read_cells
 from autograder.notebooks.draws import draws_path, read_draws
 
 _STEPS = ("source", "release", "submitted", "autograded", "feedback")
@@ -32,7 +34,7 @@ def supporting_files(folder: ClassFolder, name: str) -> dict[str, bytes]:
 def read_variants(
     folder: ClassFolder, name: str, versions: dict[Path, Versions], confined: bool = True
 ) -> Variants:
-    notebooks = tuple(_notebook(path, both) for path, both in versions.items())
+    notebooks = tuple(Notebook(v.source, dict(v.master.metadata)) for v in versions.values())
     files, limits = supporting_files(folder, name), folder.limits
     cells = [cell for notebook in notebooks for cell in notebook.source.cells]
     setup = Setup(
@@ -49,16 +51,17 @@ def read_variants(
     return Variants(assignment, read_draws(draws_path(folder.root, name)))
 
 
-def _notebook(path: Path, versions: Versions) -> Notebook:
-    metadata = versions.master.metadata
-    kernel = metadata.get("kernelspec", {})
-    language = kernel.get("language") or metadata.get("language_info", {}).get("name") or "python"
-    if not language.lower().startswith("python"):
-        raise UserError(
-            f"{path} uses the kernel '{kernel.get('name')}' ({language}), and `bayes grade` runs "
-            "only Python. Grade this assignment with `nbgrader autograde`."
-        )
-    return Notebook(versions.source, dict(metadata))
+def require_python(folder: ClassFolder, name: str) -> None:
+    for path in course.notebooks_in(folder.path("source", name)):
+        read_cells(path)  # For its plain words on a file that is no notebook.
+        metadata = json.loads(path.read_bytes()).get("metadata", {})
+        kernel = metadata.get("kernelspec", {})
+        language = kernel.get("language") or metadata.get("language_info", {}).get("name")
+        if language and not language.lower().startswith("python"):
+            raise UserError(
+                f"{path} uses the kernel '{kernel.get('name')}' ({language}), and `bayes grade` "
+                "runs only Python. Grade this assignment with `nbgrader autograde`."
+            )
 
 
 def _private_paths(folder: ClassFolder) -> tuple[str, ...]:

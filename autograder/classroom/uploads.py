@@ -59,8 +59,8 @@ def fill_template(
             continue
         number = f"{points[student]:.2f}"
         row[column] = number.replace(".", ",") if "," in most else number
-        if system == "moodle" and points[student] > limit:
-            tell(f"Moodle will skip {student}, whose score is above its maximum.")
+    if system == "moodle" and (skipped := [name for name in placed if points[name] > limit]):
+        tell(f"Moodle skips a score above its maximum, and so will skip: {', '.join(skipped)}.")
     if rowless := sorted(points.keys() - placed.keys()):
         tell(f"Graded, but with no row in {path.name}: {', '.join(rowless)}.")
     # Without the other grade columns, an old template cannot undo newer grades.

@@ -1,5 +1,6 @@
 """The `bayes` command. Each subcommand imports what it needs when run, to keep --help quick."""
 
+import sys
 from typing import Any
 
 import click
@@ -49,3 +50,6 @@ class _Bayes(click.Group):
 @click.version_option(package_name="bayesian-methods-in-code")
 def main() -> None:
     """Bayesian Methods in Code: read the book, check your answers, grade a class."""
+    # jsonschema loads this if it can, to check a kind of address that notebooks do not use. That
+    # takes a second, which is nearly half of all that importing nbgrader takes.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]

@@ -45,7 +45,8 @@ class Graded:
 
 def tidy(points: float) -> float:
     """7 rather than 7.0, and 0.3 rather than 0.30000000000000004."""
-    return int(points) if points == int(points) else round(points, 9)
+    points = round(points, 9)
+    return int(points) if points == int(points) else points
 
 
 def overall(checks: list[CheckResult]) -> Verdict:

@@ -14,14 +14,24 @@ _WORD = re.compile(r"[^\W_]+")
 
 
 def hidden_lines(source: Source) -> list[str]:
-    """Each hidden line of code, squashed. A line that is only a message is meant to be seen."""
+    """Each line of hidden code that could be told from the words of a fair message, squashed."""
     shown = {line.strip() for cell in source.cells for line in cell.as_released.split("\n")}
-    lines = {line.strip() for check in source.checks for line in check.cell.source.split("\n")}
-    return sorted(
-        _squashed(line)
-        for line in lines - shown
-        if len(re.findall(r"\w+", _STRING.sub("", line))) > 1 and len(_WORD.findall(line)) > 2
-    )
+    lines = {line for check in source.checks for line in check.cell.source.split("\n")}
+    messages = _squashed("\0".join(text for line in lines for text in _STRING.findall(line)))
+    code = {_squashed(line) for line in lines if line.strip() not in shown and _is_code(line)}
+    return sorted(line for line in code if line not in messages)
+
+
+def _is_code(line: str) -> bool:
+    """A message is meant to be seen, and so are the inputs that it reports."""
+    names = re.findall(r"\b(?!True|False|None)[^\W\d]\w*", _STRING.sub("", line))
+    is_statement = re.match(r"[^\W\d]|#|\s+assert\b", line)
+    return len(_WORD.findall(line)) > 2 and len(names) >= (1 if is_statement else 3)
+
+
+def quoted_secret(text: str, secrets: list[str]) -> str | None:
+    squashed = _squashed(text)
+    return next((secret for secret in secrets if secret in squashed), None)
 
 
 def censored(outcome: Outcome, slots: list[Slot], secrets: list[str]) -> Outcome:
@@ -29,8 +39,8 @@ def censored(outcome: Outcome, slots: list[Slot], secrets: list[str]) -> Outcome
     failure = outcome.failure
     if failure is None or not secrets:
         return outcome
-    told = _squashed(" ".join([failure.kind, failure.message, *failure.notes]))
-    if any(secret in told for secret in secrets) or _is_composed_by_student(outcome, slots):
+    told = " ".join([failure.kind, failure.message, *failure.notes])
+    if quoted_secret(told, secrets) or _is_composed_by_student(outcome, slots):
         kind = failure.kind if re.fullmatch(r"[A-Za-z]{1,30}", failure.kind) else "Exception"
         return replace(outcome, failure=replace(failure, kind=kind, message=WITHHELD, notes=()))
     return outcome
@@ -47,5 +57,5 @@ def _is_composed_by_student(outcome: Outcome, slots: list[Slot]) -> bool:
 
 
 def _squashed(text: str) -> str:
-    """Letters and digits alone, so that quoting and spacing make no difference."""
-    return "".join(_WORD.findall(text.replace("\\n", ""))).casefold()
+    """So that quoting and spacing make no difference."""
+    return re.sub(r"""\\n|[\s"'\\]""", "", text)

@@ -4,7 +4,7 @@ import copy
 import json
 
 import pytest
-from support import Class, cell, position
+from support import Class, cell, position, shapes
 
 WRONG_HALF = "def half(x):\n    return x // 2"
 WRONG_CUBE = "def cube(x):\n    return x"
@@ -279,3 +279,10 @@ def test_the_runner_for_trusted_work_gives_the_same_scores(tmp_path):
         CASES[student][0](room, student)
     results = room.grade("--no-sandbox")
     assert {name: results[name]["score"] for name in chosen} == {n: CASES[n][1] for n in chosen}
+
+
+def test_a_figure_opens_no_window_and_reaches_the_formgrader(tmp_path):
+    room = Class(tmp_path, [cell("%matplotlib inline\nimport matplotlib.pyplot as plt"), *shapes()])
+    room.hand_in("s", [*room.work(), cell("%matplotlib qt\nplt.plot([1]); plt.show()")])
+    assert room.grade()["s"]["score"] == 7
+    assert "image/png" in room.autograded("s").cells[-1].outputs[0].data

@@ -189,3 +189,16 @@ def test_custom_markers_keep_hidden_tests_hidden(tmp_path):
     room.hand_in("s", room.work(f="def f(): return 0"))
     assert room.grade()["s"]["score"] == 0
     assert "123456" not in room.feedback("s")
+
+
+def test_feedback_shows_mathematics_and_a_diagnosis_that_repeats_hidden_numbers(tmp_path):
+    hidden = "from autograder import checks\nrates = (\n    [0.3, 0.5, 0.7]\n)\n"
+    hidden += "checks.equal(checks.call(top, rates), 0.7, 'Take the largest.')"
+    cells = [cell(r"Find $\max \theta$.", kind="markdown"), answer("top", "x", "return max(x)")]
+    room = Class(tmp_path, [*cells, check("t", 1, "# Largest.", hidden)])
+    room.hand_in("s", room.work(top="def top(x): return x[0]"))
+    room.grade()
+    page = room.feedback("s")
+    assert (
+        "top([0.3, 0.5, 0.7]) gave 0.3" in page and "<math" in page and "checks.equal" not in page
+    )
