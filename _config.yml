@@ -38,5 +38,6 @@ sphinx:
     html_theme_options:
       # Without this the menu button does nothing at phone width.
       navbar_persistent: []
+      back_to_top_button: false
       use_download_button: false
       use_fullscreen_button: false

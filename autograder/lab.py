@@ -1,9 +1,11 @@
 """In a notebook: `from autograder.lab import check; check()`."""
 
+import random
 import sys
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from IPython.core.getipython import get_ipython
 
 from autograder.cli.verdicts import print_report
@@ -23,6 +25,11 @@ def check(*challenges: Any, hints: int = 0, course: str | None = None) -> None:
         if (shell := get_ipython()) is None:
             raise UserError("This works in a notebook. In a terminal, run `bayes check FILE`.")
         sources = read_course(source_folder(Path(course) if course else None))
-        print_report(check_memory(shell, sources, names), hints, "hints=1")
+        # The checks seed the global generators, which the learner's own cells must not feel.
+        python_state, numpy_state = random.getstate(), np.random.get_state()
+        report = check_memory(shell, sources, names)
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)
+        print_report(report, hints, "hints=1")
     except UserError as error:
         print(error, file=sys.stderr)

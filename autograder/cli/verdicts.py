@@ -17,7 +17,11 @@ _LOOKS: dict[Verdict, tuple[str, str]] = {
 
 
 def print_report(report: Report, hints: int, option: str = "--hints 1") -> None:
-    console = terminal.console()
+    with terminal.console() as console:  # In one piece, or a notebook spaces the lines out.
+        _print(console, report, hints, option)
+
+
+def _print(console: Console, report: Report, hints: int, option: str) -> None:
     console.print(terminal.text(report.file, "bold"))
     width = max(len(challenge.id) for challenge in report.challenges)
     for challenge in report.challenges:

@@ -62,9 +62,9 @@ def overall(checks: list[CheckResult]) -> Verdict:
 
 
 def alike_failures(checks: list[CheckResult]) -> list[list[CheckResult]]:
-    """Checks that fail for the very same reason can share one message."""
+    """Checks that fail for the very same reason can share one message. Named causes come first."""
     by_message: dict[str, list[CheckResult]] = {}
     for check in checks:
         if not check.passed:
             by_message.setdefault(check.hint.partition("\nThe check was")[0], []).append(check)
-    return list(by_message.values())
+    return sorted(by_message.values(), key=lambda same: "\nLikely cause:" not in same[0].hint)

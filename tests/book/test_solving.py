@@ -54,7 +54,7 @@ def test_a_wrong_answer_a_hint_a_right_one_a_reload_and_a_graded_download(page, 
     failed = [
         c["hint"] for c in report["checks"] if c["challenge"] == "bayesian_update" and c["hint"]
     ]
-    assert report["score"] == 6 and failed == told[: len(failed)]
+    assert report["score"] == 6 and sorted(failed) == sorted(told[: len(failed)])
     bayes("init", tmp_path / "class", "1")
     mine = notebook.rename(tmp_path / "me.ipynb")
     options = [
