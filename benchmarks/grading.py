@@ -74,9 +74,7 @@ def draw_chart(light_results: dict[str, float]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "workloads", nargs="*", help="light, plots, scale, report or a chapter"
-    )
+    parser.add_argument("workloads", nargs="*", help="light, plots, scale, report or a chapter")
     parser.add_argument("--otter", type=Path, help="path of the `otter` program")
     arguments = parser.parse_args()
     os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])

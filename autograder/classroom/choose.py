@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from autograder.classroom.assignment import Notebook
 from autograder.errors import UserError
@@ -42,10 +42,14 @@ def choose(notebooks: Sequence[Notebook], files: Mapping[str, bytes]) -> list[Ch
     expected = [f"{notebook.name}.ipynb" for notebook in notebooks]
     names = sorted(filter(is_notebook, files), key=lambda name: (name not in expected, name))
     candidates = {name: _read(name, files[name]) for name in names[:MAX_CANDIDATES]}
-    if sorted(candidates) == sorted(expected) and not any(c.damage for c in candidates.values()):
+    if (
+        len(expected) == 1
+        and list(candidates) == expected
+        and not any(c.damage for c in candidates.values())
+    ):
         return [Choice(name, candidates[name].cells) for name in expected]
 
-    # A file belongs to the notebook that it is named for, or else to the one it answers most of.
+    # A file belongs to the notebook that it is named for, unless it answers only another.
     answered = {
         name: [attempted(notebook.source, candidate.cells) for notebook in notebooks]
         for name, candidate in candidates.items()
@@ -53,19 +57,20 @@ def choose(notebooks: Sequence[Notebook], files: Mapping[str, bytes]) -> list[Ch
 
     def owner(name: str) -> int:
         base = name.rpartition("/")[2]
-        if base in expected:
+        if base in expected and (answered[name][expected.index(base)] or not any(answered[name])):
             return expected.index(base)
         stems = [notebook.name.casefold() in base.casefold() for notebook in notebooks]
         return max(range(len(notebooks)), key=lambda at: (answered[name][at], stems[at]))
 
-    return [
-        _best(
-            wanted,
-            {n: (c, answered[n][at]) for n, c in candidates.items() if owner(n) == at},
-            files,
-        )
-        for at, wanted in enumerate(expected)
-    ]
+    choices = []
+    for at, wanted in enumerate(expected):
+        own = {n: (c, answered[n][at]) for n, c in candidates.items() if owner(n) == at}
+        # With no file of its own, it may have been pasted into another notebook's.
+        joined = {n: (c, answered[n][at]) for n, c in candidates.items() if answered[n][at]}
+        choice = _best(wanted, own or joined, files)
+        is_misplaced = choice.file != wanted and choice.file in expected
+        choices.append(replace(choice, in_doubt=True) if is_misplaced else choice)
+    return choices
 
 
 def _read(name: str, content: bytes) -> _Candidate:

@@ -147,15 +147,22 @@ def _unread(notebook: Notebook, choice: Choice) -> NotebookResult:
 
 
 def _blank_answers(source: Source, merged: Merged) -> list[str]:
-    """Answer cells left as released, with nothing of the student's just below them either."""
+    """Answer cells left as released, with nothing of the student's around them either."""
     released = {cell.as_released.strip() for cell in source.cells} | {""}
-    return [
-        slot.original.grade_id
-        for slot, below in zip(merged.slots, [*merged.slots[1:], None], strict=True)
-        if slot.original and slot.original.is_answer and slot.original.grade_id not in merged.absent
-        if slot.cell.source and is_untouched(slot.cell, slot.original.as_released)
-        if below is None or below.original or below.cell.source.strip() in released
-    ]
+    slots = merged.slots
+    answers = [at for at, slot in enumerate(slots) if slot.original and slot.is_students]
+    blank = []
+    for before, at, after in zip([-1, *answers], answers, [*answers[1:], len(slots)], strict=False):
+        cell, original = slots[at].cell, slots[at].original
+        nearby = (slot.cell for slot in slots[before + 1 : after] if slot.original is None)
+        if (
+            original
+            and cell.source
+            and is_untouched(cell, original.as_released)
+            and all(other.source.strip() in released for other in nearby)
+        ):
+            blank.append(original.grade_id)
+    return blank
 
 
 def work_digests(source: Source, slots: list[Slot]) -> dict[str, str]:

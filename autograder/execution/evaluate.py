@@ -68,7 +68,8 @@ def failure_of(error: BaseException, cell_of: CellOf = own_cell) -> Failure:
         places.append((error.filename or "", error.lineno or 1))
         message = error.msg
     notes = tuple(str(note)[:MAX_MESSAGE] for note in getattr(error, "__notes__", [])[:3])
-    return Failure(type(error).__name__, message[:MAX_MESSAGE], _in_cells(places, cell_of), notes)
+    frames, in_library = _in_cells(places, cell_of), bool(places) and not cell_of(places[-1][0])
+    return Failure(type(error).__name__, message[:MAX_MESSAGE], frames, notes, in_library)
 
 
 def stack_of(frame: FrameType) -> tuple[Frame, ...]:

@@ -45,6 +45,7 @@ class Failure:
     message: str = ""
     frames: tuple[Frame, ...] = ()  # In cells only, outermost first.
     notes: tuple[str, ...] = ()
+    in_library: bool = False  # It was raised beneath the cells, so a library wrote the message.
 
 
 Ending = Literal["finished", "raised", "timeout", "memory", "crash"]

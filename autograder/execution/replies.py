@@ -31,6 +31,7 @@ def _failure(failure: dict[str, Any]) -> Failure:
         _text(failure["message"]),
         frames_of(failure["frames"]),
         tuple(map(_text, failure["notes"])),
+        bool(failure["in_library"]),
     )
 
 

@@ -1,7 +1,7 @@
 """An IPython namespace in which to run cells.
 
-IPython supplies magics and rich display. It does not run the cells or report their errors, so
-hooking it cannot change how a cell is seen to end.
+IPython supplies magics and rich display. Outside a magic it neither runs the cells nor reports
+their errors, so hooking it cannot change how a cell is seen to end.
 """
 
 import linecache
@@ -32,6 +32,18 @@ class _Publisher(DisplayPublisher):
 
 
 class _Headless(InteractiveShell):
+    # Magics such as %%capture and %run report an error this way, instead of raising it.
+    reported: BaseException | None = None
+
+    def showtraceback(self, exc_tuple: Any = None, *args: Any, **kwargs: Any) -> None:
+        self.reported = self.reported or (exc_tuple or sys.exc_info())[1]
+
+    def showsyntaxerror(self, *args: Any, **kwargs: Any) -> None:
+        self.showtraceback()
+
+    def showindentationerror(self) -> None:
+        self.showtraceback()
+
     def enable_gui(self, gui: str | None = None) -> None:
         """There is no window to open."""
 
@@ -65,11 +77,13 @@ class Shell:
         tampered = guard.restore_basics() if guard else []
         self.capture.start(output_budget)
         namespace = dict(self.namespace) if code.isolated else self.namespace
-        score = failure = None
+        score = failure = self.ipython.reported = None
         try:
             parts = self._compile(code)
             with guard.watching(namespace, parts, tampered) if guard else nullcontext():
                 values = [evaluate(part, namespace, self.ipython.loop_runner) for part in parts]
+            if self.ipython.reported:
+                raise self.ipython.reported
             score = as_score(values[-1])
             self._display(values[-1])
         except BaseException as error:

@@ -46,13 +46,20 @@ def own_line(failure: Failure | None, slots: list[Slot]) -> str:
     return f"In {slot.cell.place}, line {number}:\n    {_text(slot, line)}".rstrip()
 
 
-def _failed_line(failure: Failure, slots: list[Slot]) -> str:
-    """For an `assert` with no message: its text, unless it is hidden."""
+def shown_line(failure: Failure, slots: list[Slot]) -> str:
+    """The innermost line of a cell at which it failed, unless that line is hidden."""
     for frame in failure.frames[-1:]:
-        slot = _slot(frame, slots)
-        text = _text(slot, frame.line) if slot else ""
-        if slot and text and text in map(str.strip, slot.cell.as_released.split("\n")):
-            return f"This does not hold:\n    {text}"
+        if slot := _slot(frame, slots):
+            text, shown = _text(slot, frame.line), slot.cell.as_released.split("\n")
+            if slot.is_students or any(text == line.strip()[:200] for line in shown):
+                return text
+    return ""
+
+
+def _failed_line(failure: Failure, slots: list[Slot]) -> str:
+    """For an `assert` with no message."""
+    if text := shown_line(failure, slots):
+        return f"This does not hold:\n    {text}"
     return "A hidden test failed. Try inputs other than those of the visible tests."
 
 

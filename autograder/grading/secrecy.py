@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from autograder.execution.records import Outcome
-from autograder.grading.explain import own_frame
+from autograder.grading.explain import own_frame, shown_line
 from autograder.notebooks.merge import Slot
 from autograder.notebooks.source import Source
 
@@ -39,6 +39,9 @@ def censored(outcome: Outcome, slots: list[Slot], secrets: list[str]) -> Outcome
     failure = outcome.failure
     if failure is None or not secrets:
         return outcome
+    if failure.kind == "AssertionError" and failure.in_library and not shown_line(failure, slots):
+        # `assertEqual` and its kind print the hidden test's expected value.
+        return replace(outcome, failure=replace(failure, message="", notes=()))
     told = " ".join([failure.kind, failure.message, *failure.notes])
     if quoted_secret(told, secrets) or _is_composed_by_student(outcome, slots):
         kind = failure.kind if re.fullmatch(r"[A-Za-z]{1,30}", failure.kind) else "Exception"

@@ -12,6 +12,9 @@ _SIGNS = {
         r"\b(f_back|_getframe|_current_frames|tb_frame|currentframe|inspect\.stack|settrace)\b"
         r"|\bgc\.get_(objects|referrers)"
     ),
+    "a hook in how cells are run": re.compile(
+        r"\b(showtraceback|set_custom_exc|ast_transformers|input_transformer\w*|run_(cell|code) *=)"
+    ),
     "a reach into the grader": re.compile(r"autograder\.execution|pythonapi|/proc/self/(mem|fd)"),
 }
 

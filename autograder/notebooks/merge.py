@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from autograder.notebooks.cells import Cell
-from autograder.notebooks.recognise import named_cells, recognise
+from autograder.notebooks.recognise import Recognised, named_cells, recognise
 from autograder.notebooks.repairs import repairs
 from autograder.notebooks.source import Challenge, Source
 
@@ -37,6 +37,8 @@ def merge(source: Source, handed_in: list[Cell]) -> Merged:
     # Sort keys: the student's cell i is at (i, 0), and (i, n) comes after it.
     placed: list[tuple[tuple[int, int], Slot]] = []
     for index, cell in enumerate(handed_in):
+        if index in recognised.superseded:
+            continue  # Run, the stub would replace an answer typed above it.
         if (original := known.get(index)) is None:
             placed.append(((index, 0), Slot(cell)))
         elif original.is_answer:
@@ -46,7 +48,7 @@ def merge(source: Source, handed_in: list[Cell]) -> Merged:
 
     standing = {slot.original.grade_id for _, slot in placed if slot.original}
     moved = []
-    for order, (original, at) in enumerate(_places(named, copies, len(handed_in)), 1):
+    for order, (original, at) in enumerate(_places(named, recognised, len(handed_in)), 1):
         if original.is_fixed:
             placed.append(((at, order), Slot(original, original)))
             if original.kind == "code" and at not in copies.get(original.grade_id, [at]):
@@ -61,13 +63,13 @@ def merge(source: Source, handed_in: list[Cell]) -> Merged:
     )
 
 
-def _places(named: list[Cell], copies: dict[str, list[int]], size: int) -> list[tuple[Cell, int]]:
+def _places(named: list[Cell], recognised: Recognised, size: int) -> list[tuple[Cell, int]]:
     """For each of the source's cells, the student's cell at or after which it belongs.
 
     A cell stays where the student has it, provided that a check follows the last copy of its
     answer and that a locked cell precedes the answers that may need it.
     """
-    known = {index for found in copies.values() for index in found}
+    copies, known = recognised.copies, recognised.landmarks - recognised.superseded
     starts = [copies.get(cell.grade_id, [size])[0] if cell.is_answer else size for cell in named]
     places = []
     given_at = answer_at = check_at = -1

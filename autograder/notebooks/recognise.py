@@ -1,16 +1,19 @@
 """Find which of a student's cells stand for which of the source's."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 
 from autograder.notebooks.cells import Cell
-from autograder.notebooks.source import Source
+from autograder.notebooks.source import Challenge, Source
 
 
 @dataclass(frozen=True)
 class Recognised:
     copies: dict[str, list[int]]  # By grade id: where in the student's notebook, in order.
     inferred: list[str]  # Answers that were found without their metadata.
+    superseded: set[int]  # Untouched stubs whose answer was typed elsewhere.
+    landmarks: set[int]  # Every cell that came from the source, named or not.
 
 
 def named_cells(source: Source) -> list[Cell]:
@@ -28,15 +31,40 @@ def recognise(source: Source, handed_in: list[Cell]) -> Recognised:
     answers = [cell.grade_id for cell in source.cells if cell.is_answer]
     inferred = [name for name in answers if name in copies and name not in labelled]
 
+    plain = {c.source.strip() for c in source.cells if not (c.is_answer or c.is_fixed)} - {""}
     taken = {index for found in copies.values() for index in found}
-    strays = [(index, cell.defines) for index, cell in enumerate(handed_in) if index not in taken]
-    for challenge in source.challenges:
-        if all(is_untouched(handed_in[i], challenge.stub) for i in copies.get(challenge.id, [])):
-            retyped = [index for index, names in strays if names & challenge.names]
-            if retyped:
-                copies[challenge.id] = retyped
-                inferred.append(challenge.id)
-    return Recognised(copies, list(dict.fromkeys(inferred)))
+    taken |= {index for index, cell in enumerate(handed_in) if cell.source.strip() in plain}
+    strays = {index: cell.defines for index, cell in enumerate(handed_in) if index not in taken}
+    superseded: set[int] = set()
+    for order, challenge in enumerate(source.challenges):
+        found = copies.get(challenge.id, [])
+        # A cell copied to be used for something else keeps its metadata, but is no answer.
+        if defining := [index for index in found if handed_in[index].defines & challenge.names]:
+            found = copies[challenge.id] = defining
+        if not all(is_untouched(handed_in[index], challenge.stub) for index in found):
+            continue
+        alike = [index for index, names in strays.items() if names & challenge.names]
+        stubs = [index for index in alike if is_untouched(handed_in[index], challenge.stub)]
+        tried = [index for index in alike if index not in stubs]
+        later = {name for each in source.challenges[order + 1 :] for name in each.names}
+        if retyped := _own(tried, challenge, copies, later) or ([] if found else stubs[:1]):
+            superseded |= {*found, *stubs[:1]} - set(retyped)
+            copies[challenge.id] = retyped
+            inferred.append(challenge.id)
+            for index in [*retyped, *stubs[:1]]:
+                strays[index] = strays[index] - challenge.names if len(tried) > 1 else strays[index]
+    landmarks = taken | {index for found in copies.values() for index in found}
+    return Recognised(copies, list(dict.fromkeys(inferred)), superseded, landmarks)
+
+
+def _own(
+    cells: list[int], challenge: Challenge, copies: dict[str, list[int]], later: set[str]
+) -> list[int]:
+    """Of the cells that define its names, its answer: notebooks often use a name again."""
+    checks = [index for check in challenge.checks for index in copies.get(check.cell.grade_id, [])]
+    if above := [index for index in cells if checks and index < min(checks)]:
+        return above
+    return cells[:1] if challenge.names & later else cells
 
 
 def attempted(source: Source, handed_in: list[Cell]) -> int:
@@ -62,6 +90,8 @@ def _by_label_or_text(source: Source, handed_in: list[Cell]) -> dict[str, list[i
             by_text[text].append(cell)
     asked_for = {name for challenge in source.challenges for name in challenge.names}
 
+    instructors_words = {w for c in named if c.is_fixed for w in re.findall(r"\w+", c.source)}
+
     copies: dict[str, list[int]] = defaultdict(list)
     for index, cell in enumerate(handed_in):
         original = by_grade_id.get(cell.grade_id)
@@ -69,7 +99,17 @@ def _by_label_or_text(source: Source, handed_in: list[Cell]) -> dict[str, list[i
             original = alike.pop(0)
         elif original is None and cell.id in by_id and by_id[cell.id].kind == cell.kind:
             original = by_id[cell.id]
-        # An answer typed into a check cell, or into a copy of one, is still the student's work.
-        if original and not (original.is_fixed and (cell.defines - original.defines) & asked_for):
+        if original and not _holds_work(cell, original, asked_for, instructors_words):
             copies[original.grade_id].append(index)
     return dict(copies)
+
+
+def _holds_work(cell: Cell, original: Cell, asked_for: set[str], instructors: set[str]) -> bool:
+    """What a student typed into one of the instructor's cells, or a copy, is still their work."""
+    if not original.is_fixed or cell.source.strip() == (text := original.as_released.strip()):
+        return False
+    if original.kind != "code":
+        return text in cell.source
+    functions = set(re.findall(r"^(?:def|class) +(\w+)", cell.source, re.M))
+    has_helper = original.is_check and bool(functions - instructors)
+    return has_helper or bool((cell.defines - original.defines) & asked_for)
