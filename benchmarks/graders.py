@@ -81,14 +81,10 @@ def otter(program: Path, folder: Path, workload: Workload, sample: int) -> Timin
 def cells_alone(folder: Path, assignment: str, sample: int = 40) -> float:
     """Mean seconds that a submission's cells take in a plain IPython that has run them before."""
     from IPython.core.interactiveshell import InteractiveShell
-    from matplotlib import pyplot
-    from matplotlib_inline.backend_inline import configure_inline_support
 
     shell = InteractiveShell.instance()
     shell.showtraceback = shell.enable_gui = lambda *args, **kwargs: None
-    inline = "module://matplotlib_inline.backend_inline"
-    pyplot.switch_backend(inline)
-    configure_inline_support(shell, inline)
+    shell.enable_matplotlib("inline")
     (path,) = (folder / "source" / assignment).glob("*.ipynb")
     source, times = read_public(path), []
     with chdir(path.parent), open(os.devnull, "w") as nothing, redirect_stdout(nothing):

@@ -41,20 +41,27 @@ def read_record(folder: Path) -> Record:
 
 def file_attempt(current: Path, aside: Path, record: Record, files: dict[str, bytes]) -> bool:
     """Returns whether it is now the attempt that counts, and was not before."""
-    present = read_record(current)
-    kept = {(each.digest, each.order) for each in map(read_record, aside.glob("[!.]*"))}
+    present, log = read_record(current), aside / ".seen"
+    # The log outlives a teacher's replacing the work by hand.
+    seen = (
+        [Record(**json.loads(line)) for line in log.read_bytes().splitlines()]
+        if log.exists()
+        else []
+    )
+    is_known = any((each.digest, each.order) == (record.digest, record.order) for each in seen)
     if not os.path.lexists(current):
         is_later = True
     elif (record.digest, record.order) == (present.digest, present.order):
         if record.notes != present.notes:
             write_whole(current / RECORD, record.to_bytes())
         return False
-    elif record.order and present.order and record.system == present.system:
-        is_later = record.order >= present.order and (record.digest, record.order) not in kept
-    else:
-        is_later = (record.digest, record.order) not in kept and record.saved >= present.saved
-    if not is_later and (record.digest, record.order) in kept:
+    elif is_known:
         return False
+    elif record.order and any(e.system == record.system and e.order > record.order for e in seen):
+        is_later = False
+    else:
+        is_ordered = record.order and present.order and record.system == present.system
+        is_later = bool(is_ordered) or record.saved >= present.saved
 
     draft = aside / ".incoming"
     replace_folder(draft, {**files, RECORD: record.to_bytes()})
@@ -63,6 +70,7 @@ def file_attempt(current: Path, aside: Path, record: Record, files: dict[str, by
     target = current if is_later else _free_place(aside)
     target.parent.mkdir(parents=True, exist_ok=True)
     shutil.move(draft, target)
+    write_whole(log, "\n".join(json.dumps(vars(each)) for each in [*seen, record]).encode())
     return is_later
 
 

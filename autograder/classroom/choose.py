@@ -10,7 +10,7 @@ from autograder.notebooks.cells import Cell, parse_cells, salvage_cells
 from autograder.notebooks.recognise import attempted
 
 MAX_CANDIDATES = 50
-_COPY_SUFFIX = re.compile(r"(-\d+|-[0-9a-f-]{36}| ?\(\d+\))+(?=\.ipynb$)", re.I)
+_COPY_SUFFIX = re.compile(r"(-\d+|-[0-9a-f-]{36}| ?\(\d+\))(?=\.ipynb$)", re.I)
 # Browsers and mail programs add an ending of their own.
 _NOTEBOOK = re.compile(r"\.ipynb(\.txt|\.json)?$", re.I)
 
@@ -33,9 +33,13 @@ def is_notebook(name: str) -> bool:
     return bool(_NOTEBOOK.search(name))
 
 
-def plain_name(name: str) -> str:
-    """A file's name in lower case, less its folder and what is added to tell copies apart."""
-    return _COPY_SUFFIX.sub("", name.rpartition("/")[2]).casefold()
+def named_for(name: str, notebooks: Sequence[str]) -> str | None:
+    """The notebook that a file is named for, apart from what is added to tell copies apart."""
+    known = {notebook.casefold(): notebook for notebook in notebooks}
+    base, had_suffix = name.rpartition("/")[2].casefold(), 1
+    while had_suffix and base not in known:
+        base, had_suffix = _COPY_SUFFIX.subn("", base)
+    return known.get(base)
 
 
 def choose(notebooks: Sequence[Notebook], files: Mapping[str, bytes]) -> list[Choice]:
@@ -56,7 +60,7 @@ def choose(notebooks: Sequence[Notebook], files: Mapping[str, bytes]) -> list[Ch
     }
 
     def owner(name: str) -> int:
-        base = name.rpartition("/")[2]
+        base = named_for(name, expected) or name.rpartition("/")[2]
         if base in expected and (answered[name][expected.index(base)] or not any(answered[name])):
             return expected.index(base)
         stems = [notebook.name.casefold() in base.casefold() for notebook in notebooks]
@@ -90,7 +94,7 @@ def _best(
         return Choice(notes=damage or [f"`{wanted}` was not handed in. Found: {others}."])
 
     def is_named_right(name: str) -> bool:
-        return plain_name(name) == plain_name(wanted)
+        return named_for(name, [wanted]) is not None
 
     name = max(usable, key=lambda n: (is_named_right(n) and usable[n] > 0, usable[n], n == wanted))
     chosen = candidates[name][0]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from autograder.classroom.archives import Entry
-from autograder.classroom.choose import is_notebook, plain_name
+from autograder.classroom.choose import is_notebook, named_for
 from autograder.classroom.people import System
 from autograder.classroom.roster import Roster
 
@@ -17,7 +17,8 @@ _MOODLE = re.compile(
     r"(?:.*?/)??(?P<name>[^/]*?)_(?P<who>\d+)_assignsubmission_(?:file|onlinetext)_?/?(?P<file>.+)"
 )
 _CANVAS = re.compile(
-    r"(?:.*/)?(?P<name>[^/]*?)_(?P<late>(?:LATE|late)_)?(?P<who>\d+)_"
+    r"(?:.*/)?(?P<name>[^/]*?)_(?P<late>(?:LATE|late)_)?"
+    r"(?!20\d\d_[01]?\d_)(?P<who>\d+)_"  # Not a date.
     r"(?:(?P<number>\d+)_(?P<file>[^/]+)|(?P<typed>text\.html|link\.html))"
 )
 _ANONYMOUS = re.compile(r"(^|/)(LATE_)?anon_[^/]*$")
@@ -47,13 +48,18 @@ def sort_download(
 ) -> Download:
     anonymous = [entry.name for entry in entries if _ANONYMOUS.search(entry.name)]
     named = [entry for entry in entries if not _ANONYMOUS.search(entry.name)]
+    moodle, blackboard, canvas = (_matching(p, named) for p in (_MOODLE, _BLACKBOARD, _CANVAS))
+    # Canvas's pattern is loose enough to fit other names, but its download is one flat folder.
+    homes = {entry.name.rpartition("/")[0] for entry in named if is_notebook(entry.name)}
+    if len(homes) > 1 or roster.find(*(home.rpartition("/")[2] for home in homes)):
+        canvas = []
     system: System
-    if found := _matching(_MOODLE, named):
-        system, attempts = "moodle", _moodle(found)
-    elif found := _matching(_BLACKBOARD, named):
-        system, attempts = "blackboard", _blackboard(found, assignment, roster)
-    elif 2 * (len(found := _matching(_CANVAS, named)) + len(anonymous)) >= len(entries):
-        system, attempts = "canvas", _canvas(found, notebooks)
+    if moodle and len(moodle) >= max(len(blackboard), len(canvas)):
+        system, attempts = "moodle", _moodle(moodle)
+    elif blackboard and len(blackboard) >= len(canvas):
+        system, attempts = "blackboard", _blackboard(blackboard, assignment, roster)
+    elif 2 * (len(canvas) + len(anonymous)) >= len(entries):
+        system, attempts = "canvas", _canvas(canvas, notebooks)
     else:
         system, attempts = "plain", _plain(named, notebooks, roster)
     placed = {entry.name for attempt in attempts for entry in attempt.files.values()}
@@ -80,10 +86,8 @@ def _canvas(found: Matches, notebooks: Sequence[str]) -> list[Attempt]:
     attempts: dict[str, list[Attempt]] = {}
     for entry, match in sorted(found, key=lambda pair: int(pair[1]["number"] or 0), reverse=True):
         name, own = match["file"] or match["typed"], attempts.setdefault(match["who"], [])
-        is_copy = own and (
-            name in own[0].files
-            or (plain_name(name) in notebooks and plain_name(name) in map(plain_name, own[0].files))
-        )
+        taken = {named_for(other, notebooks) or other for other in own[0].files} if own else set()
+        is_copy = (named_for(name, notebooks) or name) in taken
         if is_copy or not own:
             order = match["number"].zfill(20) if match["number"] else ""
             own.append(Attempt(match["who"], "canvas", order=order, is_late=bool(match["late"])))
@@ -129,15 +133,19 @@ def _plain(entries: list[Entry], notebooks: Sequence[str], roster: Roster) -> li
     paths = [entry.name.split("/") for entry in entries]
     tops = {parts[0] for parts in paths}
     if len(tops) == 1 and all(len(parts) > 1 for parts in paths) and not roster.find(*tops):
-        is_one_students = any(
-            len(parts) == 2 and plain_name(parts[1]) in notebooks for parts in paths
-        )
+        is_one_students = any(len(parts) == 2 and named_for(parts[1], notebooks) for parts in paths)
+        if (
+            not is_one_students
+            and not roster.students
+            and sum(is_notebook(e.name) for e in entries) == 1
+        ):
+            return []  # Either the folder or the file could be named for the student.
         paths = paths if is_one_students else [parts[1:] for parts in paths]
     attempts: dict[str, Attempt] = {}
     for entry, (top, *below) in zip(entries, paths, strict=True):
         if below:
             attempts.setdefault(top, Attempt(top, "plain")).files["/".join(below)] = entry
-        elif is_notebook(top) and plain_name(top) not in notebooks:
+        elif is_notebook(top) and not named_for(top, notebooks):
             who = top[: top.lower().rindex(".ipynb")]
             attempts.setdefault(who, Attempt(who, "plain")).files[top] = entry
     return list(attempts.values())

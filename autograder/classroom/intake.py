@@ -9,7 +9,6 @@ from autograder import course
 from autograder.classroom.archives import entries_of
 from autograder.classroom.assignment import digest
 from autograder.classroom.attempts import Record, file_attempt
-from autograder.classroom.choose import plain_name
 from autograder.classroom.downloads import Attempt, sort_download
 from autograder.classroom.files import without_clashes
 from autograder.classroom.folder import ClassFolder
@@ -28,7 +27,7 @@ class Intake:
 def take_in(folder: ClassFolder, name: str, path: Path, roster: Roster) -> Intake:
     if path.resolve() in (folder.root, folder.submitted.resolve()):
         raise UserError(f"{path} is graded as it stands. Leave it out of the command.")
-    notebooks = [plain_name(each.name) for each in course.notebooks_in(folder.path("source", name))]
+    notebooks = [each.name for each in course.notebooks_in(folder.path("source", name))]
     with entries_of(path) as entries:
         if not entries:
             raise UserError(f"{path} has no files in it. Download it again.")

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +21,7 @@ class Roster:
     # From Moodle's worksheets, by assignment: student ids by participant number, and groups.
     participants: dict[str, dict[str, str]] = field(default_factory=dict)
     groups: list[str] = field(default_factory=list)
+    former: list[Student] = field(default_factory=list)  # On an earlier list, should they return.
 
     @cached_property
     def _indexes(self) -> list[dict[str, Student | None]]:
@@ -40,17 +41,28 @@ class Roster:
             (found for key in keys for each in self._indexes if (found := each.get(key))), None
         )
 
-    def in_row(self, row: Row) -> Student | None:
+    def in_row(self, row: Row) -> list[Student]:
+        """Everyone whom a row's identifiers point to, on the best evidence first."""
+        if known := self._indexes[0].get(canonical(row.student.lms_user_id) or "\0"):
+            return [known]
         own = "" if row.student.id == row.participant else row.student.id
-        return self.find(own, *row.other_ids)
+        found = (self.find(identifier) for identifier in [*reversed(row.other_ids), own])
+        return list(dict.fromkeys(filter(None, found)))
 
 
-def class_roster(root: Path, given: Path | None = None, assignment: str | None = None) -> Roster:
+def class_roster(
+    root: Path,
+    given: Path | None = None,
+    assignment: str | None = None,
+    handed_in: Collection[str] = (),
+) -> Roster:
     """The remembered roster, after replacing it with the one given, if any."""
     roster = _remembered(root / FILE)
     if given:
-        roster = _updated(roster, given, assignment)
-        stored = {name: getattr(roster, name) for name in ("students", "participants", "groups")}
+        roster = _updated(roster, given, assignment, handed_in)
+        stored = {
+            name: getattr(roster, name) for name in ("students", "participants", "groups", "former")
+        }
         write_whole(root / FILE, json.dumps({"format": FORMAT, **stored}, default=vars).encode())
     return roster
 
@@ -62,30 +74,41 @@ def _remembered(path: Path) -> Roster:
         stored = json.loads(path.read_bytes())
         if stored["format"] > FORMAT:
             raise UserError(f"{path} was written by a later version of `bayes`. Upgrade this one.")
-        students = [Student(**student) for student in stored["students"]]
-        return Roster(students, stored["participants"], stored["groups"])
+        students, former = ([Student(**s) for s in stored[name]] for name in ("students", "former"))
+        return Roster(students, stored["participants"], stored["groups"], former)
     except (ValueError, LookupError, TypeError) as error:
         raise UserError(f"{path} is damaged. Delete it, and give --roster again.") from error
 
 
-def _updated(before: Roster, path: Path, assignment: str | None) -> Roster:
+def _updated(
+    before: Roster, path: Path, assignment: str | None, handed_in: Collection[str]
+) -> Roster:
     _, system, rows = read_people(path)
     if not rows:
         raise UserError(f"{path} lists no student under its header.")
     if system != "plain":
         # Students whom the class already knows keep their ids, and with them their variants.
-        rows = [replace(row, student=_as_known(row, before)) for row in rows]
+        everyone = replace(before, students=[*before.students, *before.former])
+        numbers = before.participants.get(assignment or "", {})
+        rows = [replace(row, student=_as_known(row, everyone, numbers, handed_in)) for row in rows]
     students = _checked(path, rows)
     participants = dict(before.participants)
     if system == "moodle" and assignment:
         participants[assignment] = {row.participant: row.student.id for row in rows}
     groups = sorted({*before.groups, *(row.group for row in rows if row.group)})
-    return Roster(students, participants, groups)
+    present = {student.id for student in students}
+    former = [each for each in [*before.students, *before.former] if each.id not in present]
+    return Roster(students, participants, groups, former)
 
 
-def _as_known(row: Row, roster: Roster) -> Student:
-    if known := roster.in_row(row):
+def _as_known(
+    row: Row, roster: Roster, numbers: dict[str, str], handed_in: Collection[str]
+) -> Student:
+    known = next(iter(roster.in_row(row)), None) or roster.find(numbers.get(row.participant, ""))
+    if known:
         return replace(known, lms_user_id=row.student.lms_user_id or known.lms_user_id)
+    if not roster.students and row.participant in handed_in:  # Graded before there was a roster.
+        return replace(row.student, id=row.participant)
     return row.student
 
 

@@ -68,8 +68,13 @@ def fill_template(
 
 
 def _student(person: Row, assignment: str, roster: Roster) -> str:
-    if known := roster.in_row(person):
-        return known.id
+    if len(known := roster.in_row(person)) > 1:
+        raise UserError(
+            f"Row {person.at + 1} of the template could be {known[0].id} or {known[1].id}. Give "
+            "it to `bayes grade` as --roster, with the download, and export again."
+        )
+    if known:
+        return known[0].id
     if person.participant:
         return roster.participants.get(assignment, {}).get(
             person.participant, "" if roster.students else person.participant

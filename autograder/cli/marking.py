@@ -59,7 +59,7 @@ def grade(
         # The course's own configuration and plugins may print, and --json promises one document.
         with redirect_stdout(sys.stderr), (folder := open_folder(course)).locked(say_waiting):
             (name,) = folder.assignments([assignment])
-            known = class_roster(folder.root, roster, name)
+            known = class_roster(folder.root, roster, name, folder.students(name))
             for download in downloads:
                 intake = take_in(folder, name, download, known)
                 found["unmatched"] += intake.unmatched

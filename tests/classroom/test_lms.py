@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import shutil
 import unicodedata
 import zipfile
 
@@ -10,7 +11,8 @@ import pytest
 from support import Class, bayes
 
 from autograder.classroom import archives
-from autograder.classroom.roster import class_roster
+from autograder.classroom.downloads import sort_download
+from autograder.classroom.roster import Roster, class_roster
 from autograder.errors import UserError
 
 CANVAS = (
@@ -274,3 +276,49 @@ def test_an_unclear_roster_is_refused_with_its_cause(tmp_path, content, why):
     (tmp_path / "list.csv").write_text(content)
     with pytest.raises(UserError, match=why):
         class_roster(tmp_path, tmp_path / "list.csv")
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        (["11/hw_12_1_final.ipynb", "12/part-1.ipynb"], [("11", 1), ("12", 1)]),
+        (["s1/part_2030_03_01.ipynb"], []),
+        (["alice/homework.ipynb"], []),
+        (["a_11_5_part-1.ipynb", "a_11_6_part-2.ipynb"], [("11", 2)]),
+        (
+            ["a_11_5_part-1.ipynb", "b_12_6_Bo_7_assignsubmission_file_x.pdf"],
+            [("12", 1), ("11", 1)],
+        ),
+    ],
+)
+def test_names_that_look_like_another_systems(names, expected):
+    entries = [archives.Entry(name, 0, "", bytes) for name in names]
+    download = sort_download(entries, "hw", ["part-1.ipynb", "part-2.ipynb"], Roster())
+    assert [(attempt.who, len(attempt.files)) for attempt in download.attempts] == expected
+
+
+def test_work_replaced_by_hand_is_not_displaced_by_the_same_download(room):
+    download = room.download({"a_1_5_work.ipynb": room.wrong})
+    room.grade(download)
+    shutil.rmtree(room.folder("1"))
+    room.hand_in("1", room.work())
+    assert scores(room.grade(download)) == {"1": 7}
+
+
+def test_a_row_that_points_to_two_students_is_not_filled(room):
+    room.hand_in("11", room.work())
+    room.grade("--roster", room.file("list.csv", "id,email\n11,x@example.org\n7,p1@example.org"))
+    room.export("canvas", "--template", room.file("canvas.csv", CANVAS), status=2)
+    assert "could be 7 or 11" in room.last.stderr
+
+
+def test_students_keep_their_ids_through_partial_anonymous_and_late_worksheets(room):
+    def ids(text, handed_in=()):
+        roster = class_roster(room.root, room.file("list.csv", text), "hw", handed_in)
+        return [student.id for student in roster.students]
+
+    everyone = ["92", "p2@example.org", "p3@example.org"]
+    assert ids(MOODLE, handed_in=["92"]) == everyone
+    assert ids("Identifier,Email address\nParticipant 91,p2@example.org") == everyone[1:2]
+    assert ids(MOODLE) == everyone
+    assert ids("Identifier,Grade\nParticipant 92,\nParticipant 91,\nParticipant 93,") == everyone
