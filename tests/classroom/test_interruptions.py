@@ -89,18 +89,21 @@ def test_a_full_disk_is_named_and_nothing_is_lost(room, monkeypatch):
 CROWDED = """
 import os, subprocess, time
 os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
-rivals = [subprocess.Popen(["sh", "-c", "while :; do :; done"]) for _ in range(5)]
-began, end = time.time(), time.process_time() + 0.5
+# They wait for a word, since time spent waiting for a program to start does count.
+command = ["sh", "-c", "read go; while :; do :; done"]
+rivals = [subprocess.Popen(command, stdin=subprocess.PIPE) for _ in range(7)]
+for rival in rivals: rival.stdin.close()
+began, end = time.time(), time.process_time() + 0.6
 while time.process_time() < end: pass
 for rival in rivals: rival.kill()
-assert time.time() - began > 1.5
+assert time.time() - began > 2.5
 def cube(x): return x**3
 """
 
 
 def test_waiting_for_a_core_is_not_charged(tmp_path, sandbox):
-    # On one core with five busy loops, half a second of work takes three.
-    room = Class(tmp_path, config="c.ExecutePreprocessor.timeout = 1")
+    # On one core with seven busy loops, 0.6 s of work takes nearly five.
+    room = Class(tmp_path, config="c.ExecutePreprocessor.timeout = 2")
     room.hand_in("s", room.work(cube=CROWDED))
     assert room.grade()["s"]["score"] == 7
 
