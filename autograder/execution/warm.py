@@ -51,7 +51,8 @@ class WarmRunner:
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,
             )
-        hidden = (*setup.hidden, str(course.ROOT))
+        # A copy of the package without the course has site-packages for its root.
+        hidden = (*setup.hidden, *[str(course.ROOT)] * course.SOLUTIONS.is_dir())
         self.control.send(json.dumps({**asdict(setup), "hidden": hidden}).encode())
         if (answer := self.control.recv(2**12)) != b"ready":
             self.close()
