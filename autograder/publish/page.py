@@ -14,7 +14,7 @@ from autograder.learner.charts import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RE
 from autograder.notebooks.draws import read_public
 
 __all__ = ["BLUE", "GREEN", "GREY", "INK", "ORANGE", "PURPLE", "RED", "SKY"]
-__all__ += ["data_file", "load_solutions", "use_book_style"]
+__all__ += ["load_solutions", "use_book_style"]
 
 
 def use_book_style() -> None:
@@ -51,7 +51,3 @@ def load_solutions(assignment: str, namespace: dict[str, Any]) -> None:
         for cell in source.cells:
             if cell.kind == "code" and not cell.is_check and cell.grade_id not in applied:
                 exec(compile(cell.source, f"{path.name}, {cell.place}", "exec"), namespace)
-
-
-def data_file(assignment: str, name: str) -> Path:
-    return course.SOLUTIONS / assignment / name
