@@ -1,6 +1,7 @@
 title: Bayesian Methods in Code
 author: the Bayesian Methods in Code authors
 copyright: "2027"
+exclude_patterns: [".*"]  # Or Sphinx walks all of .venv on every build.
 
 execute:
   # Inline mode keeps the kernel alive while a page is read, so that its prose can quote results.

@@ -6,6 +6,7 @@ from typing import Any
 
 from docutils import nodes
 from jupyter_client.manager import KernelManager
+from nbclient import NotebookClient
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.environment import BuildEnvironment
@@ -16,11 +17,13 @@ from autograder.publish import rebuild, vendored
 from autograder.publish.assets import write_assets
 from autograder.publish.directives import ChallengeBlock, SolutionBlock, VerificationBlock
 from autograder.publish.editions import choose_edition
+from autograder.publish.parallel import read_in_parallel
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
     # MyST-NB offers no kernel settings, and a kernel that is not encrypted warns on every page.
     KernelManager.transport_encryption.default_value = "auto"
+    NotebookClient.shutdown_kernel.default_value = "immediate"  # Tidying up takes PyMC 2 s.
     # It numbers chapters after all are read, but does not say that it is safe in parallel.
     app.setup_extension("sphinx_multitoc_numbering")
     numbering = app.extensions["sphinx_multitoc_numbering"]
@@ -32,6 +35,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("config-inited", _add_libraries)
     app.connect("builder-inited", _add_scripts)
     app.connect("env-before-read-docs", _say_how_many)
+    app.connect("env-before-read-docs", read_in_parallel)
     app.connect("source-read", _say_which)
     app.connect("source-read", rebuild.note_solutions)
     app.connect("env-updated", _say_writing)
@@ -61,7 +65,8 @@ def _add_scripts(app: Sphinx) -> None:
 
 
 def _say_how_many(app: Sphinx, env: BuildEnvironment, pages: list[str]) -> None:
-    print(f"Pages to run: {len(pages)} of {len(env.found_docs)}", flush=True)
+    pace = ". A chapter takes about 10 s on one core." if pages else ""
+    print(f"Pages to run: {len(pages)} of {len(env.found_docs)}{pace}", flush=True)
 
 
 def _say_which(app: Sphinx, page: str, text: list[str]) -> None:

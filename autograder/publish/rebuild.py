@@ -8,6 +8,7 @@ from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
 from autograder import course
+from autograder.learner.needs import needed
 from autograder.notebooks.draws import draws_path
 from autograder.notebooks.source import Source
 
@@ -16,27 +17,31 @@ _STAMP = ".shared"  # In the site. It is as old as the last change that shows on
 
 
 def stamp_solutions(app: Sphinx, sources: list[Source]) -> None:
-    """Keep a file for each chapter that changes only when what `load_solutions` runs does."""
-    for source in sources:
-        code = [cell.source for cell in source.definitions]
-        _stamp(
-            _solutions_stamp(app, source.assignment),
-            code,
-            course.supporting_files(source.path.parent),
-        )
+    """Keep a file for each page that changes only with what it uses of the chapters it loads."""
+    for page in course.ROOT.glob("book/**/*.md"):
+        text = page.read_text("utf-8")
+        loaded = [each for each in sources if each.assignment in _LOADED.findall(text)]
+        _stamp(_solutions_stamp(app, page.stem), *(_used(source, text) for source in loaded))
+
+
+def _used(source: Source, text: str) -> list[object]:
+    """The given code, the data, and the solutions that a page names or that those name."""
+    solutions = {each.id: each.solution for each in source.challenges if not each.draw}
+    cells = [*source.given, *needed(text, solutions, source)]
+    return [*(cell.source for cell in cells), course.supporting_files(source.path.parent)]
 
 
 def note_solutions(app: Sphinx, page: str, text: list[str]) -> None:
-    """A page depends on all of its own chapter, and on the code of any others that it loads."""
+    """A page depends on all of its own chapter, and on what it uses of any others."""
     own = Path(page).name
-    loaded = [_solutions_stamp(app, name) for name in _LOADED.findall(text[0])]
-    for file in [*course.files_in(course.SOLUTIONS / own), draws_path(course.ROOT, own), *loaded]:
+    used = _solutions_stamp(app, own)
+    for file in [*course.files_in(course.SOLUTIONS / own), draws_path(course.ROOT, own), used]:
         if file.exists():
             app.env.note_dependency(str(file))
 
 
-def _solutions_stamp(app: Sphinx, assignment: str) -> Path:
-    return Path(app.doctreedir, f"{assignment}.loaded")
+def _solutions_stamp(app: Sphinx, page: str) -> Path:
+    return Path(app.doctreedir, f"{page}.uses")
 
 
 def _stamp(path: Path, *facts: object) -> None:

@@ -11,7 +11,8 @@ from support import ROOT
 PAGES = {
     "index": "# Start",
     "01_bayes_rule": "# One\n\n```{solution} update_by_odds\n```",
-    "borrower": '# Two\n\n`load_solutions("01_bayes_rule", globals())`',
+    "borrower": '# Two\n\n`load_solutions("01_bayes_rule", globals())`, `update_by_odds`',
+    "other_borrower": '# Four\n\n`load_solutions("01_bayes_rule", globals())`, `normalize`',
     "aloof": "# Three",
 }
 
