@@ -44,7 +44,7 @@ def learn(folder: Path, no_open: bool) -> None:
     from autograder.learner.learn import lay_out, open_lab
 
     click.echo(f"The exercises are in {folder} ({len(lay_out(folder))} new files).")
-    click.echo("To check your answers, run in a cell: from autograder.lab import check; check()")
+    click.echo("To check, add a cell and run: from autograder.lab import check; check()")
     if not no_open:
         sys.exit(open_lab(folder))
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
 
+from autograder import colours
 from autograder.execution.inprocess import Alarm, run_here
 from autograder.execution.records import LEARNER_LIMITS, Outcome
 from autograder.grading.explain import explain
@@ -99,7 +100,7 @@ class Page:
                 "code", f"_chart = {request['name']}(**{request['values']!r})", place="the figure"
             ),
         ]
-        slots, namespace = around(source, cells, []), dict(vars(charts))
+        slots, namespace = around(source, cells, []), vars(charts) | vars(colours)
         namespace["play"] = lambda **controls: lambda function: function
         outcomes = self._execute(source, slots, namespace)
         if "_chart" not in namespace:

@@ -1,29 +1,27 @@
 """Check a learner's own notebook or .py file against the course's checks."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from autograder import course
 from autograder.errors import UserError
 from autograder.execution.records import Limits
+from autograder.execution.runner import Files
 from autograder.execution.session import run_all
 from autograder.execution.spawned import SpawnedRunner
 from autograder.grading.explain import explain
 from autograder.grading.grade import Outcomes, grade
 from autograder.grading.plan import cells_to_run
 from autograder.grading.results import CheckResult, tidy
-from autograder.notebooks.cells import Cell, read_cells
+from autograder.learner.classwork import chapter_of, files_named, only_visible, teachers_own
+from autograder.notebooks.cells import read_cells
 from autograder.notebooks.draws import read_public
 from autograder.notebooks.editions import case_held
 from autograder.notebooks.merge import Slot, around, merge
 from autograder.notebooks.script import read_script
 from autograder.notebooks.source import Challenge, Source
-
-TEACHERS_OWN = (
-    "For a chapter or numbers of your teacher's own, run the check cells in the notebook: "
-    "only your teacher has the hidden checks."
-)
 
 
 @dataclass(frozen=True)
@@ -56,78 +54,72 @@ def read_course(solutions: Path) -> list[Source]:
     return [read_public(path) for folder in folders for path in course.notebooks_in(folder)]
 
 
+@dataclass(frozen=True)
+class _Run:
+    source: Source  # Cut down to the challenges that are to be checked.
+    slots: list[Slot]
+    files: Files
+    notes: list[str] = field(default_factory=list)
+
+
 def check_file(path: Path, sources: list[Source], seconds: float) -> Report:
     suffix = path.suffix.lower()
     if suffix not in (".ipynb", ".py"):
         raise UserError(f"{path} is neither a notebook (.ipynb) nor a Python file (.py).")
     is_script = suffix == ".py"
-    runs = _script_runs(path, sources) if is_script else [_notebook_run(path, sources)]
+    runs = list(_script_runs(path, sources) if is_script else _notebook_runs(path, sources))
+    if not (challenges := [each for run in runs for each in run.source.challenges]):
+        raise _no_challenge(path, sources)
     limits = Limits(seconds=seconds, seconds_after_timeout=seconds / 5)
     runner = SpawnedRunner(import_from=[path.parent])
     checks, notes = [], []
-    for source, slots in runs:
+    for run in runs:
         # A script was written without sight of the checks, whose variables could replace its own.
-        cells = cells_to_run(source, slots, isolate_checks=is_script)
-        with runner.folder(course.supporting_files(source.path.parent)) as start:
+        cells = cells_to_run(run.source, run.slots, isolate_checks=is_script)
+        with runner.folder(run.files) as start:
             outcomes = run_all(start, cells, limits)
-        graded = grade(source, slots, outcomes, limits)
-        checks += graded.checks
-        notes += [
-            f"`{slot.original.grade_id}` has your class's own numbers: your teacher checks it."
-            for slot in slots
-            if slot.original and slot.original.is_answer and slot.original.kind == "code"
-            if slot.original.grade_id not in {each.id for each in source.challenges}
-        ]
-        notes += _stray_errors(slots, outcomes, limits)
-    challenges = [challenge for source, _ in runs for challenge in source.challenges]
+        checks += grade(run.source, run.slots, outcomes, limits).checks
+        notes += run.notes + _stray_errors(run.slots, outcomes, limits)
     hints = {check.hint for check in checks}
     return Report(
         str(path), challenges, checks, [n for n in dict.fromkeys(notes) if n not in hints]
     )
 
 
-def _notebook_run(path: Path, sources: list[Source]) -> tuple[Source, list[Slot]]:
+def _notebook_runs(path: Path, sources: list[Source]) -> Iterator[_Run]:
     cells = read_cells(path)
-    clues = _defined(cells) | {cell.grade_id for cell in cells}
+    if ours := chapter_of(cells, sources):
+        # A class's own variant is not ours to judge, and our messages would give its key away.
+        public = [
+            each
+            for each in ours.challenges
+            if not each.draw or case_held(each, cells) in (None, case_held(each, [each.draw]))
+        ]
+        notes = [
+            f"`{each.id}` has your class's own numbers: your teacher checks it."
+            for each in ours.challenges
+            if each not in public
+        ]
+        files = course.supporting_files(ours.path.parent)
+        yield _Run(ours.only(public), merge(ours, cells).slots, files, notes)
+    if (own := teachers_own(path, cells, ours)).challenges:
+        yield _Run(own, merge(own, cells).slots, files_named(own), only_visible(own.challenges))
 
-    def overlap(source: Source) -> int:
-        return sum(bool(clues & {each.id, *each.names}) for each in source.challenges)
 
-    source = max(sources, key=overlap)
-    if not overlap(source):
-        raise _no_challenge(path, sources)
-    # A class's own variant is not ours to judge, and our messages would give its key away.
-    ours = tuple(
-        each
-        for each in source.challenges
-        if not each.draw or case_held(each, cells) in (None, case_held(each, [each.draw]))
-    )
-    checks = tuple(check for each in ours for check in each.checks)
-    return replace(source, challenges=ours, checks=checks), merge(source, cells).slots
-
-
-def _script_runs(path: Path, sources: list[Source]) -> list[tuple[Source, list[Slot]]]:
+def _script_runs(path: Path, sources: list[Source]) -> Iterator[_Run]:
     cells = read_script(path)
-    defined = _defined(cells)
-    runs = []
+    defined = {name for cell in cells for name in cell.defines}
     for source in sources:
-        if chosen := tuple(each for each in source.challenges if each.names & defined):
-            runs.append((replace(source, challenges=chosen), around(source, cells, chosen)))
-    if not runs:
-        raise _no_challenge(path, sources)
-    return runs
-
-
-def _defined(cells: list[Cell]) -> set[str]:
-    return {name for cell in cells for name in cell.defines}
+        if chosen := [each for each in source.challenges if each.names & defined]:
+            files = course.supporting_files(source.path.parent)
+            yield _Run(source.only(chosen), around(source, cells, chosen), files)
 
 
 def _no_challenge(path: Path, sources: list[Source]) -> UserError:
     example = next((each.id for source in sources for each in source.challenges), "its stub")
     return UserError(
         f"{path} defines none of the course's challenges. "
-        f"Give each answer the name that its challenge asks for, such as `{example}`. "
-        + TEACHERS_OWN
+        f"Give each answer the name that its challenge asks for, such as `{example}`."
     )
 
 
@@ -136,6 +128,6 @@ def _stray_errors(slots: list[Slot], outcomes: Outcomes, limits: Limits) -> list
     return [
         explain(outcome, slots, limits)
         for at, outcome in outcomes.items()
-        if slots[at].is_students and outcome.ending != "finished"
+        if slots[at].is_students and not slots[at].cell.is_check and outcome.ending != "finished"
         if not (outcome.failure and outcome.failure.kind == "NotImplementedError")
     ]

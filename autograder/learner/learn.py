@@ -1,5 +1,6 @@
 """Lay out the exercises for a learner, without touching what is already there."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -15,6 +16,9 @@ def lay_out(folder: Path) -> list[Path]:
 def open_lab(folder: Path) -> int:
     """Run JupyterLab until it is closed, and return its exit status."""
     course.put_our_programs_on_path()
+    # These settings hide nbgrader's menus, which are for teachers.
+    settings = [str(Path(__file__).with_name("jupyter")), os.environ.get("JUPYTER_CONFIG_PATH")]
+    os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, settings))
     with subprocess.Popen([sys.executable, "-m", "jupyterlab", "--allow-root"], cwd=folder) as lab:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # JupyterLab asks before it shuts down.
         return lab.wait()

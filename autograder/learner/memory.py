@@ -1,9 +1,11 @@
 """Check the answers that a running Jupyter kernel holds."""
 
 import linecache
+import os
 from collections.abc import Sequence
 from contextlib import suppress
 from difflib import get_close_matches
+from pathlib import Path
 from typing import Any
 
 from autograder.errors import UserError
@@ -13,28 +15,36 @@ from autograder.execution.inprocess import run_here
 from autograder.execution.records import LEARNER_LIMITS, Outcome
 from autograder.grading.grade import grade
 from autograder.grading.plan import cells_to_run
-from autograder.learner.check import TEACHERS_OWN, Report
-from autograder.notebooks.cells import Cell
+from autograder.learner.check import Report
+from autograder.learner.classwork import chapter_of, only_visible, teachers_own
+from autograder.notebooks.cells import Cell, read_cells
 from autograder.notebooks.editions import case_held, signature
 from autograder.notebooks.merge import Slot
 from autograder.notebooks.source import Challenge, Source
 
 
 def check_memory(shell: Any, sources: list[Source], wanted: Sequence[str]) -> Report:
-    defined = shell.user_ns.keys()
+    names = wanted or shell.user_ns.keys()
+    path, saved = _saved_notebook()
+    ours = chapter_of(saved, sources)
+    own = teachers_own(path, saved, ours)
+    if own.challenges:
+        sources = [own.only([*(ours.challenges if ours else ()), *own.challenges])]
     known = {each.id for source in sources for each in source.challenges}
     if strangers := set(wanted) - known:
         near = [f"Did you mean `{name}`?" for name in get_close_matches(min(strangers), known, 1)]
         advice = near[0] if near else "Give the name that it defines."
         raise UserError(f"There is no challenge `{min(strangers)}`. {advice}")
-    source = max(
-        sources, key=lambda s: sum(each.id in (wanted or defined) for each in s.challenges)
-    )
-    chosen = [each for each in source.challenges if each.id in (wanted or defined)]
-    chosen = [each for each in chosen if _is_public(each, shell.user_ns)]
+    source = max(sources, key=lambda s: sum(each.id in names for each in s.challenges))
+    chosen = [
+        each
+        for each in source.challenges
+        if each.id in names and (each in own.challenges or _is_public(each, shell.user_ns))
+    ]
     if not chosen:
         raise UserError(
-            f"There is nothing to check. Run the notebook's cells first. {TEACHERS_OWN}"
+            "There is nothing to check. Run the notebook's cells first. "
+            "A challenge with your class's own numbers is checked only by your teacher."
         )
 
     history = _cells_run_so_far(shell)
@@ -49,9 +59,17 @@ def check_memory(shell: Any, sources: list[Source], wanted: Sequence[str]) -> Re
         interrupt_after,
         lambda f: own_cell(f) or position.get(f),
     )
-    return Report(
-        source.assignment, chosen, grade(source, slots, outcomes, LEARNER_LIMITS).checks, []
-    )
+    notes = only_visible([each for each in chosen if each in own.challenges])
+    graded = grade(source, slots, outcomes, LEARNER_LIMITS)
+    return Report(source.assignment, chosen, graded.checks, notes)
+
+
+def _saved_notebook() -> tuple[Path, list[Cell]]:
+    """Jupyter tells a kernel which notebook it was started for. It may since have been renamed."""
+    path = Path(os.environ.get("JPY_SESSION_NAME", ""))
+    with suppress(UserError):
+        return path, read_cells(path)
+    return path, []
 
 
 def _is_public(challenge: Challenge, namespace: dict[str, Any]) -> bool:

@@ -75,6 +75,11 @@ class Cell:
         return regions.stub(self.source) if self.is_answer else regions.visible(self.source)
 
     @property
+    def has_code(self) -> bool:
+        """Whether students get more of it than comments."""
+        return bool(re.search(r"^[ \t]*[^#\s]", self.as_released, re.M))
+
+    @property
     def defines(self) -> set[str]:
         """Names bound at the top level. By pattern, so that it sees past a syntax error."""
         if self.kind != "code":

@@ -1,6 +1,7 @@
 """A source notebook as challenges: a prompt, an answer and the checks that follow it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import takewhile
@@ -100,6 +101,10 @@ class Source:
         applied = {each.id for each in self.challenges if each.draw}
         code = (cell for cell in self.cells if cell.kind == "code" and not cell.is_check)
         return [cell for cell in code if cell.grade_id not in applied]
+
+    def only(self, challenges: Sequence[Challenge]) -> "Source":
+        checks = tuple(check for each in challenges for check in each.checks)
+        return replace(self, challenges=tuple(challenges), checks=checks)
 
 
 def without_hints(prompt: str) -> str:

@@ -13,6 +13,7 @@ from autograder.publish.chapters import chapter_document, course_document
 # All that `learner.browser` imports. It needs only the standard library and NumPy.
 _FOR_THE_BROWSER = [
     "__init__.py",
+    "colours.py",
     "errors.py",
     "checks/*.py",
     "notebooks/*.py",

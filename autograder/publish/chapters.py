@@ -16,7 +16,7 @@ def for_class(source: Source, course_sources: list[Source]) -> Source:
     """The chapter with no solution and no hidden check, not even an earlier chapter's."""
     cells, applied = [], _applied_cells(source)
     for cell in source.cells:
-        if cell.grade_id in applied or (cell.is_check and not _has_code(cell.as_released)):
+        if cell.grade_id in applied or (cell.is_check and not cell.has_code):
             continue
         text = _without_solutions(cell.as_released, course_sources)
         cells.append(replace(cell, source=text, released=text))
@@ -25,10 +25,6 @@ def for_class(source: Source, course_sources: list[Source]) -> Source:
 
 def _applied_cells(source: Source) -> set[str]:
     return {cell.grade_id for each in source.challenges if each.draw for cell in each.cells}
-
-
-def _has_code(text: str) -> bool:
-    return any(line.strip() and not line.lstrip().startswith("#") for line in text.splitlines())
 
 
 def _without_solutions(text: str, course_sources: list[Source]) -> str:

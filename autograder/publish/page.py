@@ -10,7 +10,7 @@ from IPython.core.getipython import get_ipython
 from matplotlib_inline.backend_inline import set_matplotlib_formats
 
 from autograder import course
-from autograder.learner.charts import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, SKY
+from autograder.colours import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, SKY
 from autograder.notebooks.draws import read_public
 
 __all__ = ["BLUE", "GREEN", "GREY", "INK", "ORANGE", "PURPLE", "RED", "SKY"]

@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from autograder.classroom.report.items import Item
+from autograder.colours import BLUE, GREY
 
-BLUE, GREY = "#0072B2", "#8A8F98"
 _STYLE: Any = {"axes.spines.top": False, "axes.spines.right": False, "text.parse_math": False}
 
 
