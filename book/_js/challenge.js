@@ -52,6 +52,7 @@ export function setUpChallenge(block, course) {
       const reply = await ask(request, { signal: running.signal, onStart });
       passed = reply.verdict === "passed";
       show(...(action === "run" ? ranNodes(reply) : verdictNodes(reply, course.solutions)));
+      if (action === "check") store.keepReply(id, { code, checks, reply });
     } catch (error) {
       show(headline(error.message, "bayes-failed"));
     }
@@ -98,4 +99,7 @@ export function setUpChallenge(block, course) {
   block.classList.add("bayes-live");
   store.onChange((changed) => changed === id && refresh());
   refresh();
+  hints.forEach((hint) => (hint.open = !hint.hidden && block.dataset.state !== "passed"));
+  const kept = store.keptReply(id);
+  if (kept?.code === editor.code && kept.checks === checks) show(...verdictNodes(kept.reply, course.solutions));
 }

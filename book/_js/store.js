@@ -1,5 +1,5 @@
 // A reader's answers, one localStorage entry for each challenge so that two tabs never overwrite
-// each other's. docs/page.md gives the format.
+// each other's. docs/formats.md gives the format.
 const FORMAT = 1;
 const PREFIX = "bayes.answer.";
 const MAX_FILE_BYTES = 5 * 2 ** 20;
@@ -47,6 +47,23 @@ export function write(id, record) {
 }
 
 export const update = (id, changes) => write(id, { ...read(id), updated: Date.now(), ...changes });
+
+// A verdict's text outlasts a reload but not the tab, so that it takes no room from the answers.
+export function keepReply(id, kept) {
+  try {
+    sessionStorage.setItem(PREFIX + id, JSON.stringify(kept));
+  } catch {
+    // Check brings it back.
+  }
+}
+
+export function keptReply(id) {
+  try {
+    return JSON.parse(sessionStorage.getItem(PREFIX + id));
+  } catch {
+    return null;
+  }
+}
 
 // Put another record in place, keeping the present one for Undo.
 export function replace(id, record) {

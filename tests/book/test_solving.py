@@ -48,6 +48,7 @@ def test_a_wrong_answer_a_hint_a_right_one_a_reload_and_a_graded_download(page, 
     page.reload()
     expect(third.editor).to_contain_text("normalize(likelihood)")
     assert (first.state, third.state) == ("passed", "failed")
+    assert third.root.locator(".bayes-message").all_text_contents() == told and hints.count() == 1
     expect(page.locator(".bd-sidebar-primary .bayes-progress").first).to_have_text("1/9")
 
     notebook = download(page, "Download notebook", tmp_path)
