@@ -50,16 +50,20 @@ class Drawer:
         """With no seed, the case that the source notebook itself shows."""
         namespace = self._namespace(source, challenge)
         assert challenge.draw
-        advice = "`draw` must return a dict of finite numbers, text and lists, with a `story`."
-        with _running(source, challenge.draw, "Mend it."):
+        with _running(source, challenge.draw):
             if seed is None:
                 drawn = namespace[challenge.case_name]
             else:
                 drawn = namespace["draw"](np.random.default_rng(seed))
-        with _running(source, challenge.draw, advice):
+        try:
             case: dict[str, Any] = json.loads(json.dumps(plain(drawn), allow_nan=False))
             if not isinstance(case["story"], str):
                 raise TypeError("the story is not text")
+        except (LookupError, TypeError, ValueError, RecursionError) as error:
+            raise UserError(
+                f"{source.path}, {challenge.draw.place} fails: {error!r}. "
+                "`draw` must return a dict of finite numbers, text and lists, with a `story`."
+            ) from error
         return case
 
     def keys(self, cases: dict[str, dict[str, Any]]) -> dict[str, Any]:
@@ -82,12 +86,12 @@ class Drawer:
 
 
 def _execute(source: Source, cell: Cell, namespace: dict[str, Any]) -> None:
-    with _running(source, cell, "Mend it."):
+    with _running(source, cell):
         exec(compile(cell.source, cell.place, "exec"), namespace)
 
 
 @contextmanager
-def _running(source: Source, cell: Cell, advice: str) -> Iterator[None]:
+def _running(source: Source, cell: Cell) -> Iterator[None]:
     """Run an author's code beside its notebook, and blame the cell if it fails or never ends."""
     where, quiet = f"{source.path}, {cell.place}", redirect_stdout(io.StringIO())
     with chdir(source.path.parent), quiet, interrupt_after(SECONDS) as rang:
@@ -96,7 +100,7 @@ def _running(source: Source, cell: Cell, advice: str) -> Iterator[None]:
         except Exception as error:
             lines = [f.lineno for f in extract_tb(error.__traceback__) if f.filename == cell.place]
             where += "".join(f", line {line}," for line in lines[-1:])
-            raise UserError(f"{where} fails: {error!r}. {advice}") from error
+            raise UserError(f"{where} fails: {error!r}. Mend it.") from error
         except KeyboardInterrupt:
             if not rang.is_set():
                 raise

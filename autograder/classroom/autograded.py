@@ -1,6 +1,8 @@
 """The executed notebook that the formgrader opens."""
 
 import json
+from collections.abc import Sequence
+from textwrap import fill
 from typing import Any
 
 from autograder.classroom.assignment import Notebook
@@ -31,6 +33,16 @@ def autograded_notebook(
         cells.append(cell)
     document = {"cells": cells, "metadata": notebook.metadata, "nbformat": 4, "nbformat_minor": 5}
     return json.dumps(document).encode()
+
+
+def headed_by_notes(notebook: bytes, notes: Sequence[str]) -> bytes:
+    """The formgrader shows a flag, but has no place for its reason."""
+    # Indented, they are a block of plain text, whatever a student has put in a file's name.
+    blocks = (fill(note, 100, initial_indent="    ", subsequent_indent="      ") for note in notes)
+    text = "\n".join(["**Why this was held for review**\n", *blocks])
+    document = json.loads(notebook)
+    cell = {"cell_type": "markdown", "id": "notes", "metadata": {}, "source": text}
+    return json.dumps({**document, "cells": [cell, *document["cells"]]}).encode()
 
 
 def _outputs(outcome: Outcome, slots: list[Slot], limits: Limits) -> list[dict[str, Any]]:

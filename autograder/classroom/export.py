@@ -51,7 +51,8 @@ def score_table(lines: list[Line], roster: Roster) -> bytes:
         ["id", "first_name", "last_name", "status", "score", "max_score", "late_penalty", *parts]
     ]
     for _, person in sorted(people.items()):
-        line = by_student.get(person.id)
+        if (line := by_student.get(person.id)) is None and person.is_dummy:
+            continue
         row: list[object] = [person.id, person.first_name, person.last_name]
         row += [line.status if line else "not_handed_in"]
         if line and line.score is not None:

@@ -11,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 
 from autograder.classroom.assignment import Assignment, digest, source_digest
+from autograder.classroom.autograded import headed_by_notes
 from autograder.classroom.files import replace_folder, write_whole
 from autograder.classroom.folder import ClassFolder
 from autograder.classroom.judging import work_digests
@@ -107,7 +108,11 @@ class Clerk:
         changed = {key for key, work in earlier.items() if now.get(key) != work}
         flags = _flags(before, result)
         entry = Entry(submission.student, submission.timestamp, result, changed, flags)
-        return self._file(entry, submission, marked.files)
+        files = dict(marked.files)
+        for held in (each for each in notebooks if each.in_doubt):
+            name = f"{held.name}.ipynb"
+            files[name] = headed_by_notes(files[name], [*result.notes, *held.notes])
+        return self._file(entry, submission, files)
 
     def file_again(self, submission: Submission, result: Result) -> Filed:
         """The work is unchanged, but marks, comments or deadlines may not be."""

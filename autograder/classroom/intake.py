@@ -40,6 +40,8 @@ def take_in(folder: ClassFolder, name: str, path: Path, roster: Roster) -> Intak
             if student is None:
                 intake.unmatched += [entry.name for entry in attempt.files.values()]
                 continue
+            if attempt.system == "moodle":  # Its worksheet says, and its download does not.
+                attempt.is_late = attempt.who in roster.late.get(name, [])
             current = folder.path("submitted", name, student)
             if file_attempt(current, folder.root / "attempts" / name / student, *_read(attempt)):
                 new.add(student)

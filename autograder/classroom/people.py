@@ -22,6 +22,11 @@ class Student:
     email: str = ""
     lms_user_id: str = ""
 
+    @property
+    def is_dummy(self) -> bool:
+        """Canvas lists one with every class, for the teacher's Student View."""
+        return f"{self.first_name} {self.last_name}".strip() == "Test Student"
+
 
 @dataclass(frozen=True)
 class Row:
@@ -30,6 +35,7 @@ class Row:
     other_ids: list[str] = field(default_factory=list)  # What a class list might know them by.
     participant: str = ""  # Moodle's number, which holds for one assignment only.
     group: str = ""
+    is_late: bool = False
 
 
 def is_usable_id(text: str) -> bool:
@@ -83,7 +89,7 @@ def _row(system: System, at: int, cells: _Cells) -> Row:
     if system == "moodle":
         number = re.sub(r"\D", "", cells["identifier"])
         student = Student(cells["idnumber"] or email or number, cells["fullname"], "", email)
-        return Row(at, student, [email], number, cells["group"])
+        return Row(at, student, [email], number, cells["group"], " late" in cells["status"])
     # Excel is often made to keep leading zeros by writing ="007".
     own_id = re.sub(r'^="(.*)"$', r"\1", cells["id"] if "id" in cells else cells["studentid"])
     return Row(at, Student(own_id, first, last, email, cells["lmsuserid"]))

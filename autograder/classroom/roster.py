@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,10 @@ class Roster:
     participants: dict[str, dict[str, str]] = field(default_factory=dict)
     groups: list[str] = field(default_factory=list)
     former: list[Student] = field(default_factory=list)  # On an earlier list, should they return.
+    late: dict[str, list[str]] = field(default_factory=dict)  # Moodle's numbers, by assignment.
+
+    def absent(self, handed_in: Collection[str]) -> list[Student]:
+        return [each for each in self.students if each.id not in handed_in and not each.is_dummy]
 
     @cached_property
     def _indexes(self) -> list[dict[str, Student | None]]:
@@ -62,10 +66,7 @@ def class_roster(
     roster = _remembered(root / FILE)
     if given:
         roster = _updated(roster, given, assignment, handed_in)
-        stored = {
-            name: getattr(roster, name) for name in ("students", "participants", "groups", "former")
-        }
-        write_whole(root / FILE, json.dumps({"format": FORMAT, **stored}, default=vars).encode())
+        write_whole(root / FILE, json.dumps({"format": FORMAT, **asdict(roster)}).encode())
     return roster
 
 
@@ -76,7 +77,9 @@ def _remembered(path: Path) -> Roster:
 
 def _parsed(stored: dict[str, Any]) -> Roster:
     students, former = ([Student(**s) for s in stored[name]] for name in ("students", "former"))
-    return Roster(students, stored["participants"], stored["groups"], former)
+    return Roster(
+        students, stored["participants"], stored["groups"], former, stored.get("late", {})
+    )
 
 
 def _updated(
@@ -91,13 +94,14 @@ def _updated(
         numbers = before.participants.get(assignment or "", {})
         rows = [replace(row, student=_as_known(row, everyone, numbers, handed_in)) for row in rows]
     students = _checked(path, rows)
-    participants = dict(before.participants)
+    participants, late = dict(before.participants), dict(before.late)
     if system == "moodle" and assignment:
         participants[assignment] = {row.participant: row.student.id for row in rows}
+        late[assignment] = [row.participant for row in rows if row.is_late]
     groups = sorted({*before.groups, *(row.group for row in rows if row.group)})
     present = {student.id for student in students}
     former = [each for each in [*before.students, *before.former] if each.id not in present]
-    return Roster(students, participants, groups, former)
+    return Roster(students, participants, groups, former, late)
 
 
 def _as_known(

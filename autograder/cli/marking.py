@@ -77,7 +77,7 @@ def grade(
                 raise UserError(
                     f"There is no work to grade. Name a download, or put it in {place}."
                 )
-            found["absent"] = sorted({student.id for student in known.students} - set(students))
+            found["absent"] = sorted(student.id for student in known.absent(set(students)))
             with (
                 executors.cluster(scheduler) if scheduler else executors.local(jobs) as pool,
                 terminal.progress() as bar,

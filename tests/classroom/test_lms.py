@@ -163,6 +163,43 @@ def test_moodle(room, with_roster):
     assert room.export("moodle", "--template", worksheet).decode() == expected
 
 
+def test_moodles_worksheet_says_who_was_late(room):
+    worksheet = room.file(
+        "worksheet.csv",
+        "Identifier,Email address,Status\n"
+        "Participant 1,a@example.org,Submitted for grading\n"
+        "Participant 2,b@example.org,Submitted for grading - 10 hours 5 mins late - Graded\n",
+    )
+    entries = {f"P_{n}_assignsubmission_file/work.ipynb": room.right for n in (1, 2)}
+    results = room.grade(room.download(entries), "--roster", worksheet)
+    assert [(each["score"], each["notes"]) for each in results.values()] == [
+        (7, []),
+        (7, ["The LMS marked this as late."]),
+    ]
+
+
+def test_canvass_test_student_is_graded_but_never_absent(room):
+    template = room.file("canvas.csv", CANVAS + "Student, Test;99;;5f1c;One;;;x\r\n")
+    room.grade(room.download({"pupil1_11_500_work.ipynb": room.right}), "--roster", template)
+    assert room.document["absent"] == ["12", "13", "14", "15", "16"]
+    assert b"Test" not in room.export("csv")
+    results = room.grade(room.download({"studenttest_99_501_work.ipynb": room.right}))
+    assert results["99"]["score"] == 7
+
+
+def test_the_formgrader_is_told_why_work_is_held(room):
+    entries = {
+        "p_1_5_a.ipynb": room.right,
+        "p_1_6_b.ipynb": room.wrong,
+        "q_2_7_work.ipynb": room.right,
+    }
+    reasons = " ".join(room.grade(room.download(entries))["1"]["notes"])
+    heading, _, text = room.autograded("1").cells[0].source.partition("\n\n")
+    assert "held for review" in heading and "b.ipynb" in text and text.split() == reasons.split()
+    assert all(line.startswith("    ") for line in text.splitlines())
+    assert room.autograded("2").cells[0].cell_type == "code"
+
+
 def test_a_name_in_utf8_without_the_flag(room):
     download = room.download({"XXXX_1_2_YYYY.ipynb": room.right})
     download.write_bytes(download.read_bytes().replace(b"YYYY", "éé".encode()))

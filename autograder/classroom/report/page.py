@@ -57,7 +57,7 @@ def report_page(assignment: Assignment, graded: Iterable[Filed], roster: Roster)
         assignment=assignment.name,
         standings=standings,
         names={s.id: f"{s.first_name} {s.last_name}".strip() for s in roster.students},
-        absent=[student.id for student in roster.students if student.id not in handed_in],
+        absent=[student.id for student in roster.absent(handed_in)],
         scores=scores,
         median=float(np.median(scores)) if scores else 0,
         most=most,
