@@ -44,7 +44,7 @@ def main() -> None:
         shutil.copytree(course.ROOT, project, ignore=shutil.ignore_patterns(".*", "_build"))
         build(project, "cold")
         build(project, "nothing changed")
-        for page in ("01_bayes_rule.md", "17_hierarchical.md"):
+        for page in ("01_bayes_rule.md", "05_umbrella.md", "17_hierarchical.md"):
             with open(project / "book" / page, "a") as text:
                 text.write("\nEdited.\n")
             build(project, page)

@@ -1,5 +1,9 @@
 """What a page of the book calls, in its first cell."""
 
+import gc
+import logging
+import os
+import warnings
 from contextlib import chdir
 from pathlib import Path
 from typing import Any
@@ -20,10 +24,20 @@ __all__ += ["load_solutions", "use_book_style"]
 def use_book_style() -> None:
     plt.switch_backend("module://matplotlib_inline.backend_inline")
     plt.style.use(Path(__file__).with_name("book.mplstyle"))
+    plt.uninstall_repl_displayhook()  # It draws each figure once more, for a window.
     set_matplotlib_formats("retina")  # type: ignore[no-untyped-call]
     np.set_printoptions(legacy="1.25")  # 0.5, not np.float64(0.5).
+    _prepare_for_pymc()
     if shell := get_ipython():
         _prepare_inline_values(shell)
+
+
+def _prepare_for_pymc() -> None:
+    """Pages import it later, if at all. With no compiler, FAST_COMPILE is much the quickest."""
+    os.environ["PYTENSOR_FLAGS"] = "cxx=,blas__ldflags=,mode=FAST_COMPILE"
+    gc.set_threshold(100_000)  # Or its import spends a second collecting garbage.
+    logging.getLogger("pymc").addHandler(logging.NullHandler())  # Then it adds none of its own.
+    warnings.filterwarnings("ignore", r"\s*ArviZ is undergoing a major refactor", FutureWarning)
 
 
 def _prepare_inline_values(shell: Any) -> None:
