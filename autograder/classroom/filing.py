@@ -59,8 +59,7 @@ class Filed:
         for notebook in self.result.notebooks:
             prefix = f"{notebook.name}/" * (len(self.result.notebooks) > 1)
             for answer, names in notebook.parts.items():
-                cells = [self.marks.notebooks[notebook.name].cells[name] for name in names]
-                score, most = sum(c.score for c in cells), sum(c.max_score for c in cells)
+                score, most = self.marks.notebooks[notebook.name].total(names)
                 parts.append(Part(prefix + answer, score, most, names[0] in notebook.checks_by_id))
         return parts
 

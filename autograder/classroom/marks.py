@@ -37,6 +37,11 @@ class NotebookMarks:
     def score(self) -> float:
         return sum(cell.score for cell in self.cells.values())
 
+    def total(self, names: Collection[str]) -> tuple[float, float]:
+        """What these cells earned, and the most that they could."""
+        cells = [self.cells[name] for name in names]
+        return sum(cell.score for cell in cells), sum(cell.max_score for cell in cells)
+
 
 @dataclass(frozen=True)
 class Marks:

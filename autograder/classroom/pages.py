@@ -1,6 +1,7 @@
 """Fill in a self-contained HTML page, in which users' text stays text."""
 
 from functools import cache, lru_cache
+from keyword import kwlist
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from latex2mathml.converter import convert
@@ -8,14 +9,32 @@ from markupsafe import Markup, escape
 from mistune import HTMLRenderer, create_markdown
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
-from pygments.lexers.python import PythonLexer
+from pygments.lexer import RegexLexer
+from pygments.token import Comment, Keyword, String, Text
 
 from autograder.grading.results import tidy
 from autograder.notebooks.source import without_hints
 
 LONGEST_STYLED = 20_000  # Characters. Past this a cell is shown plain, which takes no time.
+_KEYWORDS = "|".join(kwlist)
 _FORMATTER = HtmlFormatter(nowrap=True)
-_LEXER = PythonLexer()
+
+
+class _RoughPython(RegexLexer):
+    """Pygments's own Python lexer would take a seventh of the time that grading does."""
+
+    tokens = {  # noqa: RUF012 (Pygments's convention)
+        "root": [
+            (r"#.*", Comment),
+            (r"""(?s)(["'])\1\1(?:\\.|[^\\])*?(?:\1\1\1|\\?\Z)""", String),
+            (r"""(["'])(?:\\.|[^\\\n])*?(?:\1|\\?$)""", String),
+            (rf"\b(?:{_KEYWORDS})\b", Keyword),
+            (rf"""(?:(?!(?:{_KEYWORDS})\b)\w+|[^\w#"'])+""", Text),
+        ]
+    }
+
+
+_LEXER = _RoughPython()
 
 
 class _WithMathematics(HTMLRenderer):

@@ -84,6 +84,8 @@ def _warm_up(setup: dict[str, Any]) -> "Shell":
             importlib.import_module(name)
     if "matplotlib.pyplot" in sys.modules:
         shell.run(Code("warm-up", _FIRST_FIGURE, trusted=True), output_budget=0)
+        # It would draw each figure once more, for a window that is not there.
+        sys.modules["matplotlib.pyplot"].uninstall_repl_displayhook()
     shell.run(Code("warm-up", "0", trusted=True), output_budget=0)
     if setup["guarded"]:
         shell.guard = Guard(setup["imports"], setup["asked_for"])

@@ -64,7 +64,7 @@ class Guard:
         try:
             yield
         finally:
-            if changed := [b for b in (*self.always, *used) if _is_changed(b)]:
+            if changed := _changed(self.always + used):
                 # The instructor's cell may itself patch a library, and mean it to last.
                 meant = {name for op, name in _steps(codes) if op in ("STORE_ATTR", "DELETE_ATTR")}
                 self.always = [binding for binding in self.always if binding.name not in meant]
@@ -96,15 +96,16 @@ class Guard:
         return sorted((suspects & read) - bound)
 
 
-def _is_changed(binding: _Binding) -> bool:
-    owner, name, value, code = binding
-    return owner.__dict__.get(name) is not value or (
-        code is not None and value.__code__ is not code
-    )
+def _changed(bindings: list[_Binding]) -> list[_Binding]:
+    return [
+        _Binding(owner, name, value, code)
+        for owner, name, value, code in bindings
+        if owner.__dict__.get(name) is not value or (code and value.__code__ is not code)
+    ]
 
 
 def _restore(bindings: list[_Binding]) -> list[str]:
-    changed = [binding for binding in bindings if _is_changed(binding)]
+    changed = _changed(bindings)
     for owner, name, value, code in changed:
         setattr(owner, name, value)
         if code:

@@ -4,6 +4,7 @@ import json
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -27,20 +28,20 @@ class Cell:
     attachments: Any = None
     released: str | None = None  # A source cell's text as students got it, if nbgrader has said.
 
-    @property
+    @cached_property
     def nbgrader(self) -> dict[str, Any]:
         found = self.metadata.get("nbgrader")
         return found if isinstance(found, dict) else {}
 
-    @property
+    @cached_property
     def grade_id(self) -> str:
         return str(self.nbgrader.get("grade_id") or "")
 
-    @property
+    @cached_property
     def is_answer(self) -> bool:
         return bool(self.nbgrader.get("solution"))
 
-    @property
+    @cached_property
     def is_check(self) -> bool:
         return bool(self.nbgrader.get("grade")) and not self.is_answer and self.kind == "code"
 
@@ -49,7 +50,7 @@ class Cell:
         """Whether it carries points that a person awards."""
         return bool(self.nbgrader.get("grade") or self.nbgrader.get("task")) and not self.is_check
 
-    @property
+    @cached_property
     def is_fixed(self) -> bool:
         """Whether its text is the instructor's, whatever the student did to it."""
         return not self.is_answer and any(map(self.nbgrader.get, ("grade", "locked", "task")))
@@ -68,7 +69,7 @@ class Cell:
     def points(self) -> float:
         return float(self.nbgrader.get("points") or 0)
 
-    @property
+    @cached_property
     def as_released(self) -> str:
         if self.released is not None:
             return self.released
