@@ -6,12 +6,13 @@ from dataclasses import replace
 from autograder.execution.records import Outcome
 from autograder.grading.explain import own_frame, shown_line
 from autograder.grading.results import CheckResult
+from autograder.notebooks import regions
 from autograder.notebooks.merge import Slot
 from autograder.notebooks.source import Source
 
 WITHHELD = "(The message is withheld, since it could quote a hidden test.)"
 _STRING = re.compile(r"""[fbr]?("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')""")
-_EXPECTED = re.compile(r"^But .* should be .*", re.M)
+_HOLDS_NO_KEY = re.compile(r"(?!But )\D*(?:\[\d+\])* gave |Likely cause: \D*$")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -53,13 +54,30 @@ def censored(outcome: Outcome, slots: list[Slot], secrets: list[str]) -> Outcome
 
 def without_keys(checks: list[CheckResult], source: Source) -> list[CheckResult]:
     """An applied challenge's right answer could be typed into a later attempt, so it is cut."""
-    applied = {challenge.id for challenge in source.challenges if challenge.draw}
+    keyed = {
+        check.cell.grade_id: check.cell.source
+        for challenge in source.challenges
+        for check in challenge.checks
+        if challenge.draw and regions.hidden(check.cell.source)
+    }
     return [
-        replace(check, hint=_EXPECTED.sub("But that is not right.", check.hint))
-        if check.challenge in applied
+        replace(check, hint=_as_written(check.hint, keyed[check.grade_id]))
+        if check.grade_id in keyed and check.verdict == "wrong"
         else check
         for check in checks
     ]
+
+
+def _as_written(hint: str, code: str) -> str:
+    """Only the student's own result, and lines into which the check has put nothing computed."""
+    written = _squashed(code)
+    lines = [
+        line
+        if _HOLDS_NO_KEY.match(line) or _squashed(line.removeprefix("Likely cause:")) in written
+        else "But that is not right."
+        for line in hint.split("\n")
+    ]
+    return "\n".join(dict.fromkeys(lines))
 
 
 def _is_composed_by_student(outcome: Outcome, slots: list[Slot]) -> bool:

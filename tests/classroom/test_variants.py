@@ -8,6 +8,7 @@ import nbformat
 import pytest
 from support import Class, answer, bayes, cell, check, name_of, nbgrader, save
 
+from autograder.grading.secrecy import _as_written
 from autograder.notebooks.draws import read_draws
 
 
@@ -181,3 +182,19 @@ def test_feedback_does_not_give_an_applied_challenges_key_away(room, tmp_path):
     (hint,) = [check["hint"] for check in room.grade()["a"]["checks"] if not check["passed"]]
     assert "1234.5" in hint and "not right" in hint and "should be" not in hint
     assert f"{key['gain']:.6g}" not in (room.root / "feedback/a/hw/work.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("hint", "told"),
+    [
+        ("Expected 0.4127", "But that is not right."),
+        ("The best arm is B.", "But that is not right."),
+        (
+            "call['p'] gave 0.2.\nIt should be 0.41.\nUse all 3 tests.\nLikely cause: 0.41 halved.",
+            "call['p'] gave 0.2.\nBut that is not right.\nUse all 3 tests.",
+        ),
+    ],
+)
+def test_however_a_check_words_the_key_it_is_cut(hint, told):
+    code = 'check(f"Expected {p}", f"The best arm is {arm}.", "Use all "\n    "3 tests.")'
+    assert _as_written(hint, code) == told
