@@ -1,6 +1,7 @@
 """Faults in how a challenge is laid out, which show without running it."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 from autograder.authoring.answers import Recorded
@@ -8,6 +9,11 @@ from autograder.notebooks import regions
 from autograder.notebooks.source import Challenge
 
 LEAST_WRONG_ANSWERS = 3
+
+
+def dollar_faults(what: str, text: str) -> Iterator[str]:
+    if prices := re.search(r"(?<!\\)\$\d[^$]*\s\$\d", text):
+        yield f"{what} would show '{prices[0]}' as mathematics. Write 'dollars' in words."
 
 
 def layout_faults(challenge: Challenge, recorded: Recorded) -> Iterator[str]:
@@ -23,6 +29,7 @@ def layout_faults(challenge: Challenge, recorded: Recorded) -> Iterator[str]:
             yield f"Open {check.cell.place} with a comment that says what passing it shows."
         if "autograder" in regions.visible(check.cell.source):
             yield f"Students may lack `autograder`: in {check.cell.place}, use it in hidden tests."
+    yield from dollar_faults("The prompt", challenge.prompt)
     core = sum(check.cell.points for check in challenge.checks if check.tier == "core")
     if 2 * core <= challenge.points:
         yield "Most of the points should be for core checks. Move some from the edge checks."

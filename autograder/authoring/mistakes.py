@@ -8,6 +8,7 @@ from pathlib import Path
 
 from autograder.errors import UserError
 from autograder.notebooks.cells import Cell
+from autograder.notebooks.copies import secret_lines
 
 _VERBS, _NOUNS = ["begin", "start", "end"], ["solution", "hiddentests"]
 _MARKERS = [verb + noun for verb in _VERBS for noun in _NOUNS]
@@ -27,9 +28,10 @@ def refuse_mistakes(path: Path, cells: Sequence[Cell], markers: Markers, *, leak
 
 def _mistakes(cells: Sequence[Cell], markers: Markers, leaks: bool) -> Iterator[str]:
     first_with_id: dict[str, str] = {}
+    answers = [cell for cell in cells if cell.is_answer]
     for cell in cells:
         found = [*_in_metadata(cell), *_in_regions(cell, markers)]
-        found += _leaks(cell, markers) if leaks else ()
+        found += [*_leaks(cell, markers), *_spare_solution(cell, answers)] if leaks else ()
         if cell.grade_id and first_with_id.setdefault(cell.grade_id, cell.place) != cell.place:
             found.append(f"has the same id as {first_with_id[cell.grade_id]}. Give it another")
         named = f" (`{cell.grade_id}`)" if cell.grade_id else ""
@@ -65,9 +67,24 @@ def _leaks(cell: Cell, markers: Markers) -> Iterator[str]:
     draws = "def draw(rng" in cell.source and "= draw(" in cell.source
     if draws and cell.is_fixed and not cell.is_draw:
         yield "draws a case, but is not tagged `draw`, so its code would be released. Tag it"
+    is_meant_hidden = cell.source.startswith("# Hidden check") or "mistakes=" in cell.source
+    if cell.is_check and cell.has_code and is_meant_hidden and markers.hidden[0] not in cell.source:
+        yield f"is written as a hidden check, but has no `{markers.hidden[0]}`. Add the markers"
+    if cell.is_check and re.search(r"(?<!run\n)^def _\(rng\)", cell.source, re.M):
+        yield "defines a check that never runs, so anything passes. Put `@checks.run` above it"
     for number, line in enumerate(cell.source.split("\n"), 1):
         if not any(m in line for m in markers.solution + markers.hidden) and _is_marker_like(line):
             yield f"has a misspelt marker on line {number}, so the wrong text would be released"
+
+
+def _spare_solution(cell: Cell, answers: Sequence[Cell]) -> Iterator[str]:
+    """Such as a cell in which the author tried a solution out."""
+    for answer in () if cell.is_answer or cell.is_fixed else answers:
+        if cell.defines & answer.defines and any(n in cell.source for n in secret_lines(answer)):
+            yield (
+                f"repeats the solution to `{answer.grade_id}`, and would be released. Delete it, "
+                "or make it read-only if students are meant to have it"
+            )
 
 
 def _is_marker_like(line: str) -> bool:

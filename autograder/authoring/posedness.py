@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from autograder.authoring.layout import dollar_faults
 from autograder.authoring.trial import Bench, try_answer
 from autograder.notebooks.editions import signature
 from autograder.notebooks.source import Challenge
@@ -16,6 +17,7 @@ MOST_COPYABLE = 0.02
 def variety_faults(
     bench: Bench, challenge: Challenge, cases: list[dict[str, Any]], keys: list[Any]
 ) -> Iterator[str]:
+    yield from dollar_faults("The story", cases[0]["story"])
     if len(set(map(signature, cases))) < len(cases):
         yield "Two draws have the same numbers. Draw from more possibilities."
     if not all(isinstance(key, dict) for key in keys):

@@ -5,6 +5,7 @@ import hashlib
 import hmac
 import io
 import json
+import random
 from collections.abc import Iterator, Sequence
 from contextlib import chdir, contextmanager, redirect_stdout
 from traceback import extract_tb
@@ -12,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.checks.values import plain
+from autograder.checks.values import difference, plain
 from autograder.errors import UserError
 from autograder.execution.alarm import interrupt_after
 from autograder.notebooks.cells import Cell
@@ -54,6 +55,9 @@ class Drawer:
             if seed is None:
                 drawn = namespace[challenge.case_name]
             else:
+                # In case it uses the global generators rather than the one that it is given.
+                random.seed(seed)
+                np.random.seed(seed % 2**32)
                 drawn = namespace["draw"](np.random.default_rng(seed))
         try:
             case: dict[str, Any] = json.loads(json.dumps(plain(drawn), allow_nan=False))
@@ -74,6 +78,7 @@ class Drawer:
                 scope[challenge.case_name] = copy.deepcopy(cases[challenge.id])
                 _execute(source, challenge.answer, scope)
                 keys[challenge.id] = plain(scope.get(challenge.id))
+                _refuse_given_key(source, challenge, cases[challenge.id], keys[challenge.id])
         return keys
 
     def _namespace(self, source: Source, challenge: Challenge) -> dict[str, Any]:
@@ -83,6 +88,18 @@ class Drawer:
                 if not cell.is_draw or cell is challenge.draw:
                     _execute(source, cell, namespace)
         return self._namespaces[challenge.id]
+
+
+def _refuse_given_key(source: Source, challenge: Challenge, case: dict[str, Any], key: Any) -> None:
+    """`draw` often works the answer out, to reject close calls, and could easily return it."""
+    for asked, answer in key.items() if isinstance(key, dict) else ():
+        is_telling = isinstance(answer, float) and round(answer, 6) != answer
+        for name, value in case.items():
+            if (name == asked or is_telling) and not difference(value, answer, 1e-12, 0):
+                raise UserError(
+                    f"{source.path}: `draw` returns `{name}`, which is the answer to `{asked}` in "
+                    f"`{challenge.id}`. Students get all that it returns, so leave that out."
+                )
 
 
 def _execute(source: Source, cell: Cell, namespace: dict[str, Any]) -> None:

@@ -5,14 +5,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.authoring.release import Versions, notebook_bytes
+from autograder.classroom.choose import is_notebook
 from autograder.classroom.drawing import Edition, draw_edition, key_table
 from autograder.classroom.files import replace_folder, write_whole
 from autograder.classroom.folder import ClassFolder
 from autograder.classroom.gradebook import define_assignment, open_gradebook
 from autograder.classroom.sources import read_versions, supporting_files
+from autograder.classroom.submissions import read_submission
+from autograder.notebooks.cells import salvage_cells
 from autograder.notebooks.copies import without_copies
 from autograder.notebooks.draws import Draws, draws_path, read_draws
-from autograder.notebooks.editions import Draw
+from autograder.notebooks.editions import Draw, case_held, signature
+from autograder.notebooks.source import Source
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,7 @@ def release(folder: ClassFolder, name: str, edition: Edition, students: Sequence
     before = read_draws(record)
     sources = [each.source for each in versions.values()]
     draws = draw_edition(folder, name, sources, before, edition, students)
-    notes = _warn_of_change(folder, name, before, draws)
+    notes = _warn_of_change(folder, name, sources, draws)
     # First of all, since nothing may be handed out that has not been recorded.
     if draws.seed is not None or draws.public.cases or record.exists():
         write_whole(record, draws.to_bytes())
@@ -64,11 +68,24 @@ def for_the_class(versions: dict[Path, Versions], draws: Draws) -> dict[Path, Ve
     return {path: each.with_draw(draw) for path, each in versions.items()}
 
 
-def _warn_of_change(folder: ClassFolder, name: str, before: Draws, now: Draws) -> list[str]:
-    def cases(draws: Draws, student: str) -> object:
-        return (draws.released_to(student) or draws.public).cases
+def _warn_of_change(
+    folder: ClassFolder, name: str, sources: Sequence[Source], now: Draws
+) -> list[str]:
+    def has_other_numbers(student: str) -> bool:
+        cases = (now.released_to(student) or now.public).cases
+        place = folder.path("submitted", name, student)
+        files = read_submission(student, place, folder.submitted, folder.layout.ignore).files
+        cells = [
+            c for n, content in files.items() if is_notebook(n) for c in salvage_cells(content)
+        ]
+        return any(
+            case_held(each, cells) not in (None, signature(cases[each.id]))
+            for source in sources
+            for each in source.challenges
+            if each.id in cases
+        )
 
-    moved = [s for s in folder.students(name) if before.draws and cases(before, s) != cases(now, s)]
+    moved = list(filter(has_other_numbers, folder.students(name))) if now.public.cases else []
     if not moved:
         return []
     return [

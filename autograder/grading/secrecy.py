@@ -53,7 +53,7 @@ def censored(outcome: Outcome, slots: list[Slot], secrets: list[str]) -> Outcome
 
 
 def without_keys(checks: list[CheckResult], source: Source) -> list[CheckResult]:
-    """An applied challenge's right answer could be typed into a later attempt, so it is cut."""
+    """An applied challenge's right answer could simply be typed in next time, so it is cut."""
     keyed = {
         check.cell.grade_id: check.cell.source
         for challenge in source.challenges

@@ -17,6 +17,7 @@ from autograder.grading.explain import explain
 from autograder.grading.grade import Outcomes, grade
 from autograder.grading.plan import cells_to_run
 from autograder.grading.results import alike_failures, overall, tidy
+from autograder.grading.secrecy import without_keys
 from autograder.learner import charts
 from autograder.learner.needs import needed, with_needs
 from autograder.notebooks.cells import Cell
@@ -72,15 +73,18 @@ class Page:
         cells = _answer_cells(source, request)
         slots = around(source, cells, [challenge], marked=challenge)
         outcomes = self._execute(source, slots, {})
-        checks = grade(source, slots, outcomes, LIMITS).checks
+        checks = without_keys(grade(source, slots, outcomes, LIMITS).checks, source)
         error = _first_error(slots, outcomes)
+        # What only the stub names is a default, which the checks replace with their own.
+        added = set(request["code"].splitlines()) - set(challenge.stub.splitlines())
+        used = with_needs(source, challenge.id, "\n".join(sorted(added)), request["answers"])
         return {
             "verdict": overall(checks),
             "score": tidy(sum(check.points for check in checks)),
             "max_score": tidy(challenge.points),
             "passed": [check.as_json() for check in checks if check.passed],
             "failed": [[check.as_json() for check in same] for same in alike_failures(checks)],
-            "uses": [cell.place for cell in cells[:-1]],
+            "uses": [cell.place for cell in cells[:-1] if cell in used],
             "printed": _printed(slots, outcomes),
             "error": "" if any(error in check.hint for check in checks) else error,
         }

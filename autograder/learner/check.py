@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,14 @@ from autograder.grading.explain import explain
 from autograder.grading.grade import Outcomes, grade
 from autograder.grading.plan import cells_to_run
 from autograder.grading.results import CheckResult, tidy
-from autograder.learner.classwork import chapter_of, files_named, only_visible, teachers_own
+from autograder.grading.secrecy import without_keys
+from autograder.learner.classwork import (
+    chapter_of,
+    files_named,
+    only_visible,
+    teacher_checks,
+    teachers_own,
+)
 from autograder.notebooks.cells import read_cells
 from autograder.notebooks.draws import read_public
 from autograder.notebooks.editions import case_held
@@ -78,7 +86,7 @@ def check_file(path: Path, sources: list[Source], seconds: float) -> Report:
         cells = cells_to_run(run.source, run.slots, isolate_checks=is_script)
         with runner.folder(run.files) as start:
             outcomes = run_all(start, cells, limits)
-        checks += grade(run.source, run.slots, outcomes, limits).checks
+        checks += without_keys(grade(run.source, run.slots, outcomes, limits).checks, run.source)
         notes += run.notes + _stray_errors(run.slots, outcomes, limits)
     hints = {check.hint for check in checks}
     return Report(
@@ -95,11 +103,7 @@ def _notebook_runs(path: Path, sources: list[Source]) -> Iterator[_Run]:
             for each in ours.challenges
             if not each.draw or case_held(each, cells) in (None, case_held(each, [each.draw]))
         ]
-        notes = [
-            f"`{each.id}` has your class's own numbers: your teacher checks it."
-            for each in ours.challenges
-            if each not in public
-        ]
+        notes = teacher_checks([each for each in ours.challenges if each not in public])
         files = course.supporting_files(ours.path.parent)
         yield _Run(ours.only(public), merge(ours, cells).slots, files, notes)
     if (own := teachers_own(path, cells, ours)).challenges:
@@ -116,10 +120,13 @@ def _script_runs(path: Path, sources: list[Source]) -> Iterator[_Run]:
 
 
 def _no_challenge(path: Path, sources: list[Source]) -> UserError:
-    example = next((each.id for source in sources for each in source.challenges), "its stub")
+    known = [each.id for source in sources for each in source.challenges]
+    cells = read_script(path) if path.suffix.lower() == ".py" else read_cells(path)
+    defined = sorted({name for cell in cells for name in cell.defines})[:200]
+    near = [match for name in defined for match in get_close_matches(name, known, 1, 0.8)]
     return UserError(
-        f"{path} defines none of the course's challenges. "
-        f"Give each answer the name that its challenge asks for, such as `{example}`."
+        f"{path} defines none of the course's challenges. Give each answer the name that its "
+        f"challenge asks for, such as `{[*near, *known, 'its stub'][0]}`."
     )
 
 

@@ -47,6 +47,12 @@ def only_visible(challenges: Sequence[Challenge]) -> list[str]:
     return [f"Only the visible checks ran for {names}. Your teacher has more."] * bool(names)
 
 
+def teacher_checks(applied: Sequence[Challenge]) -> list[str]:
+    return [
+        f"`{each.id}` has your class's own numbers: your teacher checks it." for each in applied
+    ]
+
+
 def _can_run(check: Cell) -> bool:
     return check.has_code and isinstance(check.nbgrader.get("points"), int | float)
 

@@ -2,7 +2,8 @@
 
 import linecache
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
@@ -15,8 +16,9 @@ from autograder.execution.inprocess import run_here
 from autograder.execution.records import LEARNER_LIMITS, Outcome
 from autograder.grading.grade import grade
 from autograder.grading.plan import cells_to_run
+from autograder.grading.secrecy import without_keys
 from autograder.learner.check import Report
-from autograder.learner.classwork import chapter_of, only_visible, teachers_own
+from autograder.learner.classwork import chapter_of, only_visible, teacher_checks, teachers_own
 from autograder.notebooks.cells import Cell, read_cells
 from autograder.notebooks.editions import case_held, signature
 from autograder.notebooks.merge import Slot
@@ -36,16 +38,19 @@ def check_memory(shell: Any, sources: list[Source], wanted: Sequence[str]) -> Re
         advice = near[0] if near else "Give the name that it defines."
         raise UserError(f"There is no challenge `{min(strangers)}`. {advice}")
     source = max(sources, key=lambda s: sum(each.id in names for each in s.challenges))
-    chosen = [
+    held = [
         each
         for each in source.challenges
-        if each.id in names and (each in own.challenges or _is_public(each, shell.user_ns))
+        if each.id in names and (not each.case_name or each.case_name in shell.user_ns)
     ]
+    chosen = [each for each in held if each in own.challenges or _is_public(each, shell.user_ns)]
+    notes = teacher_checks([each for each in held if each not in chosen])
     if not chosen:
         raise UserError(
-            "There is nothing to check. Run the notebook's cells first. "
-            "A challenge with your class's own numbers is checked only by your teacher."
+            " ".join(notes) or "There is nothing to check. Run the notebook's cells first."
         )
+    if not wanted and (unrun := [f"`{each.id}`" for each in source.challenges if each not in held]):
+        notes.append(f"Not checked, since you have not run them yet: {', '.join(unrun)}.")
 
     history = _cells_run_so_far(shell)
     position = {filename: str(at) for at, filename in enumerate(history)}
@@ -59,9 +64,27 @@ def check_memory(shell: Any, sources: list[Source], wanted: Sequence[str]) -> Re
         interrupt_after,
         lambda f: own_cell(f) or position.get(f),
     )
-    notes = only_visible([each for each in chosen if each in own.challenges])
-    graded = grade(source, slots, outcomes, LEARNER_LIMITS)
-    return Report(source.assignment, chosen, graded.checks, notes)
+    _require_given_cells(source, outcomes.values())
+    notes += only_visible([each for each in chosen if each in own.challenges])
+    graded = without_keys(grade(source, slots, outcomes, LEARNER_LIMITS).checks, source)
+    return Report(source.assignment, chosen, graded, notes)
+
+
+def _require_given_cells(source: Source, outcomes: Iterable[Outcome]) -> None:
+    """Or a right answer would fail in a fresh kernel, through no fault of its own."""
+    given = {name for cell in source.given for name in cell.defines}
+    given |= {
+        n
+        for cell in source.given
+        for n in re.findall(r"^(?:import|from) .*?(\w+)$", cell.source, re.M)
+    }
+    for failure in (each.failure for each in outcomes if each.failure):
+        missing = re.match(r"name '(\w+)' is not defined", failure.message)
+        if missing and missing[1] in given:
+            raise UserError(
+                f"`{missing[1]}` comes from a cell that you were given and have not run. "
+                "Run the cells above your answer, from the top, and check again."
+            )
 
 
 def _saved_notebook() -> tuple[Path, list[Cell]]:

@@ -90,6 +90,9 @@ export const texts = (field) =>
 export const toFile = () =>
   JSON.stringify({ kind: "bayes-progress", format: FORMAT, answers: Object.fromEntries(all()) });
 
+// The newer, unless only the older has ever passed.
+const outranks = (here, other) => here.updated > other.updated && (here.passed || !other.passed);
+
 // Returns a sentence on what happened. Nothing here is lost: what is replaced goes to Undo.
 export async function fromFile(file) {
   const saved = file.size <= MAX_FILE_BYTES && (await file.text().then(JSON.parse).catch(() => null));
@@ -100,19 +103,19 @@ export async function fromFile(file) {
   if (saved?.kind !== "bayes-progress" || !records.every(([, record]) => isRecord(record))) {
     return `${file.name} is not a progress file. Choose one made by "Save progress".`;
   }
-  let newerHere = 0;
+  const stayed = [];
   for (const [id, record] of records) {
     const here = read(id);
     if (here.code === undefined && !here.undo) write(id, record);
     else if (here.code === record.code) write(id, here.updated > record.updated ? here : record);
     else if (record.code === undefined) continue;
-    else if (here.code === undefined || !(here.updated > record.updated)) replace(id, record);
+    else if (here.code === undefined || !outranks(here, record)) replace(id, record);
     else {
       write(id, { ...here, undo: { ...record, undo: undefined } });
-      newerHere += 1;
+      stayed.push(id);
     }
   }
   const count = records.filter(([, record]) => record.code !== undefined).length;
-  const kept = ` ${newerHere} newer here stayed; in those, Undo brings up the file's version.`;
-  return `Loaded ${count} answer${count === 1 ? "" : "s"}.${newerHere ? kept : ""}`;
+  const kept = ` Yours here stayed in ${stayed.join(", ")}; there, Undo brings up the file's version.`;
+  return `Loaded ${count} answer${count === 1 ? "" : "s"}.${stayed.length ? kept : ""}`;
 }

@@ -6,6 +6,10 @@ import jupytext
 import pytest
 from support import Class, answer, bayes, cell, check, save, shapes
 
+from autograder.authoring.layout import dollar_faults
+from autograder.authoring.variants import Drawer
+from autograder.notebooks.source import read_source
+
 
 def test_a_copy_of_the_source_in_another_form_is_not_released_or_left_within_reach(tmp_path):
     cells = [
@@ -51,6 +55,13 @@ def mine(tmp_path):
         (" SOLUTION", " SOLTUION", "misspelt marker"),
         ("### BEGIN HIDDEN TESTS", "# begin hidden tests", "misspelt marker"),
         ("### BEGIN SOLUTION", "### BGEIN SOLUTION", "misspelt marker"),
+        (" HIDDEN TESTS", "", "written as a hidden check"),
+        ("@checks.run", "", "never runs"),
+        (
+            '\\"stake\\": stake,',
+            "'stake': stake, 'p': chance * prize - (1 - chance) * stake,",
+            "`draw` returns `p`",
+        ),
         ('"draw"', '"drwa"', "is not tagged `draw`"),
         ("def draw(rng):\\n", "def draw(rng):\\n    1 / 0\\n", "line 5, fails: ZeroDivisionError"),
     ],
@@ -59,6 +70,31 @@ def test_release_and_audit_both_name_the_slip(mine, old, new, told):
     mine.write_text(mine.read_text().replace(old, new))
     for command in ("release", "audit"):
         assert told in bayes(command, "mine", "--course", mine.parents[2], status=2).output
+
+
+def test_a_scratch_cell_with_a_solution_is_not_released(tmp_path):
+    solved = answer("twice", "x", "return sum(x for _ in range(2))")
+    scratch = "def twice(x):\n    return sum(x for _ in range(2))"
+    path = save(tmp_path / "source/hw/work.ipynb", [solved, cell(scratch)])
+    assert "repeats the solution" in bayes("release", "--course", tmp_path, status=2).output
+    assert not (tmp_path / "release").exists()
+    save(path, [solved, cell(scratch, "provided", locked=True)])
+    bayes("release", "--course", tmp_path)
+
+
+def test_a_draw_from_the_global_generator_still_follows_its_seed(mine):
+    mine.write_text(mine.read_text().replace("rng.integers", "np.random.randint"))
+    source = read_source(mine)
+    one, again, other = (Drawer([source]).case(source, source.challenges[1], n) for n in (1, 1, 2))
+    assert one == again != other
+
+
+@pytest.mark.parametrize(
+    ("text", "garbled"),
+    [("It sells for $136 and pays $807.", True), ("From $1$ to $2$, or $n$ 3.", False)],
+)
+def test_prices_that_would_turn_into_mathematics_are_named(text, garbled):
+    assert bool(list(dollar_faults("It", text))) == garbled
 
 
 def test_an_ordinary_comment_is_not_taken_for_a_marker(tmp_path):

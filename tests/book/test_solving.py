@@ -127,6 +127,7 @@ def test_reset_two_tabs_and_a_progress_file(page, visit, tmp_path):
         elsewhere.locator("input[type=file]").set_input_files(file)
         expect(elsewhere.locator(".bayes-toolbar")).to_contain_text(message)
     expect(Block(elsewhere, "normalize").editor).to_have_text("# one")
+    expect(elsewhere.locator(".bayes-toolbar")).to_contain_text("stayed in monty_hall")
     expect(newer.editor).to_have_text("# newer")
     expect(newer.press("Undo").editor).to_have_text("# two")
 

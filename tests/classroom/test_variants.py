@@ -82,6 +82,8 @@ def test_each_student_is_graded_against_their_own_variant(room, tmp_path):
     room.release("--seed", "autumn", "--roster", roster(tmp_path / "r.csv", *ids))
     room.hand_in("earlier", typed(room, "earlier", key_of(room, "earlier")))
     assert "2 students handed in hw on other numbers" in room.release("--seed", "spring").stderr
+    assert "1 students handed in hw on other numbers" in room.release("--seed", "autumn").stderr
+    room.release("--seed", "spring")
     for student in ("own", "mate"):
         room.hand_in(student, typed(room, student, key_of(room, student)))
     for student in ("copier", "stranger"):

@@ -124,3 +124,14 @@ def test_learn_never_overwrites_work(tmp_path):
     (tmp_path / "03_beta_binomial/beta_binomial.ipynb").unlink()
     assert "(1 new files)" in bayes("learn", tmp_path, "--no-open").stdout
     assert mine.read_text() == "my work"
+
+
+def test_an_applied_challenges_answer_is_not_given_away(tmp_path):
+    (tmp_path / "mine.py").write_text("screening_call = {'chance': 0.123, 'act': True}")
+    checks = json.loads(bayes("check", tmp_path / "mine.py", "--json", status=1).stdout)["checks"]
+    assert "gave 0.123" in checks[-1]["hint"] and "should be" not in checks[-1]["hint"]
+
+
+def test_a_misspelt_name_is_set_right(tmp_path):
+    (tmp_path / "mine.py").write_text("def monty_hal(): pass")
+    assert "`monty_hall`" in bayes("check", tmp_path / "mine.py", status=2).stderr

@@ -38,3 +38,14 @@ def test_it_gives_the_verdicts_of_bayes_check_for_the_answers_in_memory(tmp_path
     assert f"Score: {report['score']}/{report['max_score']}" in whole and diagnosis in whole
     assert "line 2: return 1 / 0" in whole and "not attempted" in whole
     assert "Hint 1" in one and "monty_hall" not in one
+
+
+def test_it_says_which_cells_have_not_been_run(tmp_path):
+    setup = nbformat.read(ROOT / "exercises/01_bayes_rule/bayes_rule.ipynb", 4).cells[1].source
+    line = "from autograder.lab import check; check()"
+    texts = [CHALLENGES["normalize"].solution, line, setup, line]
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, texts)))
+    NotebookClient(notebook).execute()
+    before, after = (str(notebook.cells[at].outputs) for at in (1, 3))
+    assert "a cell that you were given and have not run" in before and "Score" not in before
+    assert "passed" in after and "you have not run them yet" in after and "monty_hall" in after
