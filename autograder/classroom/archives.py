@@ -1,5 +1,6 @@
 """List the files of a zip, a folder or a single notebook. Nothing is unpacked by its own name."""
 
+import io
 import os
 import re
 import stat
@@ -8,7 +9,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -17,6 +18,7 @@ from autograder.errors import UserError
 
 MAX_BYTES = 2 * 2**30
 MAX_ENTRIES = 50_000
+MAX_INNER_BYTES, MAX_INNER_ENTRIES = 20 * 2**20, 2000
 _LITTER = re.compile(r"(^|/)(__MACOSX/|\.ipynb_checkpoints/|\._|\.DS_Store$|Thumbs\.db$)")
 _NAME_IS_UTF8 = 0x800
 
@@ -43,6 +45,19 @@ def entries_of(path: Path) -> Iterator[list[Entry]]:
         raise UserError(
             f"{path} is not a zip, or is damaged ({error}). Download it again."
         ) from error
+
+
+def unpacked(name: str, entry: Entry) -> dict[str, Entry]:
+    """What a student's own zip holds, in a folder named for it. Nothing if it is big or broken."""
+    with suppress(Exception):  # Each way of packing has errors of its own.
+        if entry.size <= MAX_INNER_BYTES and not entry.is_link:
+            archive = zipfile.ZipFile(io.BytesIO(entry.read()))
+            inner = [_zipped(Path(name), archive, each) for each in archive.infolist()]
+            inner = [e for e in inner if not (e.name.endswith("/") or _LITTER.search(e.name))]
+            is_small = sum(each.file_size for each in archive.infolist()) <= MAX_INNER_BYTES
+            if is_small and len(inner) <= MAX_INNER_ENTRIES and archive.testzip() is None:
+                return {f"{name[:-4]}/{e.name}": replace(e, saved=entry.saved) for e in inner}
+    return {}
 
 
 def _within_limits(path: Path, entries: list[Entry]) -> list[Entry]:

@@ -33,6 +33,7 @@ class Attempt:
     order: str = ""  # Sorts one student's attempts, where the system says which is later.
     time: str = ""
     is_late: bool = False
+    is_draft: bool = False
     name: str = ""
 
 

@@ -122,7 +122,8 @@ class Clerk:
         name, student, result = self.assignment.name, entry.student, entry.result
         autograded = self.folder.path("autograded", name, student)
         if student in self.reviewed:
-            entry = replace(entry, flags={each.name: False for each in result.notebooks})
+            flags = {each.name: False for each in result.notebooks}
+            entry = replace(entry, flags=flags, reviewed=True)
         marks = self.recorder.record(entry)
         standing = standing_of(student, result, marks)
         if files is not None:
@@ -130,10 +131,11 @@ class Clerk:
         # With one notebook the page takes its name, which is where nbgrader looks for it.
         title = result.notebooks[0].name if len(result.notebooks) == 1 else name
         page = self.folder.path("feedback", name, student) / f"{title}.html"
-        shows = digest([repr(marks)])
-        if shows != result.page or not page.exists():
+        # nbgrader's own Generate Feedback writes over the page, so its content counts too.
+        if not page.exists() or digest([repr(marks), page.read_bytes()]) != result.page:
             shown = {"standing": standing, "result": result, "marks": marks}
-            write_whole(page, render("feedback.html", assignment=name, **shown))
+            write_whole(page, content := render("feedback.html", assignment=name, **shown))
+            shows = digest([repr(marks), content])
             if TIMESTAMP in submission.files:
                 write_whole(page.with_name(TIMESTAMP), submission.files[TIMESTAMP])
             write_whole(autograded / RESULT_FILE, replace(result, page=shows).to_bytes())

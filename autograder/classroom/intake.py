@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder import course
-from autograder.classroom.archives import entries_of
+from autograder.classroom.archives import entries_of, unpacked
 from autograder.classroom.assignment import digest
 from autograder.classroom.attempts import Record, file_attempt
+from autograder.classroom.choose import is_notebook
 from autograder.classroom.downloads import Attempt, sort_download
 from autograder.classroom.files import without_clashes
 from autograder.classroom.folder import ClassFolder
@@ -41,7 +42,8 @@ def take_in(folder: ClassFolder, name: str, path: Path, roster: Roster) -> Intak
                 intake.unmatched += [entry.name for entry in attempt.files.values()]
                 continue
             if attempt.system == "moodle":  # Its worksheet says, and its download does not.
-                attempt.is_late = attempt.who in roster.late.get(name, [])
+                status = roster.statuses.get(name, {}).get(attempt.who, "")
+                attempt.is_late, attempt.is_draft = " late" in status, status.startswith("Draft")
             current = folder.path("submitted", name, student)
             if file_attempt(current, folder.root / "attempts" / name / student, *_read(attempt)):
                 new.add(student)
@@ -75,7 +77,12 @@ def _student(attempt: Attempt, assignment: str, roster: Roster) -> str | None:
 
 def _read(attempt: Attempt) -> tuple[Record, dict[str, bytes]]:
     files, doubts, room = {}, [], MAX_BYTES
-    for name, entry in sorted(attempt.files.items(), key=lambda item: item[1].size):
+    entries = dict(attempt.files)
+    if not any(map(is_notebook, entries)):
+        zips = [name for name in entries if name.lower().endswith(".zip")]
+        for name in zips[:5]:
+            entries = unpacked(name, entries[name]) | entries
+    for name, entry in sorted(entries.items(), key=lambda item: item[1].size):
         parts = name.split("/")
         if entry.is_link:
             doubts.append(f"`{name}` is a link, and was not taken in.")
@@ -97,6 +104,7 @@ def _read(attempt: Attempt) -> tuple[Record, dict[str, bytes]]:
     if attempt.time:
         files[TIMESTAMP] = attempt.time.encode()
     notes = ["The LMS marked this as late."] * attempt.is_late
+    notes += ["The LMS has this as a draft, which was never submitted."] * attempt.is_draft
     saved = max(entry.saved for entry in attempt.files.values())
     return Record(content, attempt.system, attempt.order, saved, notes, doubts), files
 

@@ -66,6 +66,7 @@ class Entry:
     result: Result
     changed: Collection[str]  # "notebook/cell", where the work differs from that graded before.
     flags: dict[str, bool]  # Notebooks whose flag in the formgrader is to be set or cleared.
+    reviewed: bool = False  # The teacher lets a mark by hand stand, though its answer has changed.
 
 
 class Recorder:
@@ -139,7 +140,9 @@ class Recorder:
         for cell_id, (name, most) in cells.items():
             row, key = rows.get(cell_id, {}), f"{result.name}/{name}"
             auto, manual = result.auto_scores[name], row.get("manual_score")
-            if manual is not None and key in entry.changed:
+            if entry.reviewed:
+                second_look.pop(key, None)
+            elif manual is not None and key in entry.changed:
                 second_look[key] = manual
             elif key in second_look and not (
                 row.get("needs_manual_grade") and manual == second_look[key]

@@ -35,7 +35,7 @@ class Row:
     other_ids: list[str] = field(default_factory=list)  # What a class list might know them by.
     participant: str = ""  # Moodle's number, which holds for one assignment only.
     group: str = ""
-    is_late: bool = False
+    status: str = ""  # Moodle's, such as "Submitted for grading - 2 hours late".
 
 
 def is_usable_id(text: str) -> bool:
@@ -89,7 +89,7 @@ def _row(system: System, at: int, cells: _Cells) -> Row:
     if system == "moodle":
         number = re.sub(r"\D", "", cells["identifier"])
         student = Student(cells["idnumber"] or email or number, cells["fullname"], "", email)
-        return Row(at, student, [email], number, cells["group"], " late" in cells["status"])
+        return Row(at, student, [email], number, cells["group"], cells["status"])
     # Excel is often made to keep leading zeros by writing ="007".
     own_id = re.sub(r'^="(.*)"$', r"\1", cells["id"] if "id" in cells else cells["studentid"])
     return Row(at, Student(own_id, first, last, email, cells["lmsuserid"]))

@@ -89,6 +89,6 @@ def _warn_of_change(
     if not moved:
         return []
     return [
-        f"{len(moved)} students handed in {name} on other numbers than these, and will be held for "
+        f"Submissions to {name} on other numbers than these: {len(moved)}. They will be held for "
         "review. To go back, release it again as it was; no draw is ever discarded."
     ]

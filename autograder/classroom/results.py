@@ -63,7 +63,7 @@ class Result:
     for_teacher: list[str]  # Notes that the student's page leaves out.
     # Marks by hand whose answer has changed since, by "notebook/cell".
     second_look: dict[str, float] = field(default_factory=dict)
-    page: str = ""  # A digest of the marks that the feedback page shows.
+    page: str = ""  # A digest of the feedback page, and of the marks that it shows.
 
     def to_bytes(self) -> bytes:
         return json.dumps({"format": FORMAT, **vars(self)}, default=vars).encode()

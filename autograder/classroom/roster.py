@@ -24,7 +24,7 @@ class Roster:
     participants: dict[str, dict[str, str]] = field(default_factory=dict)
     groups: list[str] = field(default_factory=list)
     former: list[Student] = field(default_factory=list)  # On an earlier list, should they return.
-    late: dict[str, list[str]] = field(default_factory=dict)  # Moodle's numbers, by assignment.
+    statuses: dict[str, dict[str, str]] = field(default_factory=dict)  # Keyed as `participants` is.
 
     def absent(self, handed_in: Collection[str]) -> list[Student]:
         return [each for each in self.students if each.id not in handed_in and not each.is_dummy]
@@ -78,7 +78,7 @@ def _remembered(path: Path) -> Roster:
 def _parsed(stored: dict[str, Any]) -> Roster:
     students, former = ([Student(**s) for s in stored[name]] for name in ("students", "former"))
     return Roster(
-        students, stored["participants"], stored["groups"], former, stored.get("late", {})
+        students, stored["participants"], stored["groups"], former, stored.get("statuses", {})
     )
 
 
@@ -94,14 +94,14 @@ def _updated(
         numbers = before.participants.get(assignment or "", {})
         rows = [replace(row, student=_as_known(row, everyone, numbers, handed_in)) for row in rows]
     students = _checked(path, rows)
-    participants, late = dict(before.participants), dict(before.late)
+    participants, statuses = dict(before.participants), dict(before.statuses)
     if system == "moodle" and assignment:
         participants[assignment] = {row.participant: row.student.id for row in rows}
-        late[assignment] = [row.participant for row in rows if row.is_late]
+        statuses[assignment] = {row.participant: row.status for row in rows}
     groups = sorted({*before.groups, *(row.group for row in rows if row.group)})
     present = {student.id for student in students}
     former = [each for each in [*before.students, *before.former] if each.id not in present]
-    return Roster(students, participants, groups, former, late)
+    return Roster(students, participants, groups, former, statuses)
 
 
 def _as_known(

@@ -87,6 +87,8 @@ def grade(
                 try:
                     for standing, was_run in bar.track(filed, len(students), description=name):
                         summary.add(standing, was_run)
+                        if standing.student in reviewed and standing.status == "needs_review":
+                            note(f"{standing.student} is still held: mark them in the formgrader.")
                 except KeyboardInterrupt:
                     bar.stop()
                     tell("Stopped. What was graded is kept; run the same command to carry on.")

@@ -53,7 +53,8 @@ class Summary:
     def _print_table(self, feedback: Path, absent: list[str]) -> None:
         console = terminal.console()
         width = max(len(standing.student) for standing in self.standings)
-        for each in self.standings:
+        # Those who need the teacher come last, where they are still on the screen.
+        for each in sorted(self.standings, key=lambda each: each.status != "graded"):
             line = terminal.text(f"{each.student:{width}}  {each.score:>5g}/{each.max_score:g}  ")
             console.print(line.append(each.status.replace("_", " "), _STYLES[each.status]))
             for note in each.notes:
@@ -67,4 +68,6 @@ class Summary:
             f"{len(self.standings) - self.run} had not changed.",
             style="bold",
         )
+        if counts["needs_review"]:
+            console.print("To settle one: mark it in the formgrader, or add --reviewed ID.")
         console.print(f"Feedback is in {feedback}", soft_wrap=True)

@@ -4,6 +4,8 @@ from autograder.notebooks.cells import Cell
 from autograder.notebooks.recognise import Recognised, named_cells
 from autograder.notebooks.source import Source
 
+MOST_NAMED = 4
+
 
 def repairs(
     source: Source, handed_in: list[Cell], recognised: Recognised, moved: list[str]
@@ -29,11 +31,15 @@ def repairs(
         "Out of place, and moved back": moved,
         "There more than once (a test counts once, and the last answer stands)": doubled,
     }
-    return [
-        f"{what}: {', '.join(f'`{name}`' for name in names)}."
-        for what, names in kinds.items()
-        if names
-    ]
+    answers = sum(cell.is_answer for cell in source.cells)
+    if answers > 1 and len(absent) == answers:
+        return ["None of this assignment's answer cells could be found. Is it another assignment?"]
+    return [f"{what}: {_listed(names)}." for what, names in kinds.items() if names]
+
+
+def _listed(names: list[str]) -> str:
+    listed = ", ".join(f"`{name}`" for name in names[:MOST_NAMED])
+    return listed + f" and {len(names) - MOST_NAMED} more" * (len(names) > MOST_NAMED)
 
 
 def _is_edited(copy: Cell, original: Cell) -> bool:

@@ -168,13 +168,15 @@ def test_moodles_worksheet_says_who_was_late(room):
         "worksheet.csv",
         "Identifier,Email address,Status\n"
         "Participant 1,a@example.org,Submitted for grading\n"
-        "Participant 2,b@example.org,Submitted for grading - 10 hours 5 mins late - Graded\n",
+        "Participant 2,b@example.org,Submitted for grading - 10 hours 5 mins late - Graded\n"
+        "Participant 3,c@example.org,Draft (not submitted)\n",
     )
-    entries = {f"P_{n}_assignsubmission_file/work.ipynb": room.right for n in (1, 2)}
+    entries = {f"P_{n}_assignsubmission_file/work.ipynb": room.right for n in (1, 2, 3)}
     results = room.grade(room.download(entries), "--roster", worksheet)
     assert [(each["score"], each["notes"]) for each in results.values()] == [
         (7, []),
         (7, ["The LMS marked this as late."]),
+        (7, ["The LMS has this as a draft, which was never submitted."]),
     ]
 
 
@@ -185,6 +187,28 @@ def test_canvass_test_student_is_graded_but_never_absent(room):
     assert b"Test" not in room.export("csv")
     results = room.grade(room.download({"studenttest_99_501_work.ipynb": room.right}))
     assert results["99"]["score"] == 7
+    bayes("report", "hw", "--course", room.root)
+    assert "Test Student" not in (room.root / "reports/hw.html").read_text("utf-8")
+
+
+def test_a_students_own_zip_is_opened_and_a_bad_one_harms_no_one_else(room, monkeypatch):
+    def zipped(files):
+        with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, text in files.items():
+                archive.writestr(name, text)
+        return content.getvalue()
+
+    monkeypatch.setattr(archives, "MAX_INNER_BYTES", 10**5)
+    good = {"hw/work.ipynb": room.right, "__MACOSX/hw/._work.ipynb": ""}
+    entries = {
+        "a_1_5_mine.ZIP": zipped(good),
+        "b_2_6_mine.zip": zipped(good)[:-40],
+        "c_3_7_mine.zip": zipped({**good, "../out": ""}),
+        "d_4_8_mine.zip": zipped({**good, "big": "0" * 10**6}),
+    }
+    results = room.grade(room.download(entries))
+    assert [each["status"] for each in results.values()] == ["graded", *["unreadable"] * 3]
+    assert results["1"]["score"] == 7
 
 
 def test_the_formgrader_is_told_why_work_is_held(room):

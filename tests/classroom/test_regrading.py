@@ -233,3 +233,29 @@ def test_a_written_question_is_added_weighted_marked_and_dropped(tmp_path):
     assert (found["max_score"], found["notes"]) == (10, ["`why` awaits marking by hand."])
     assert "7  in all" in edit("--drop", "why")
     assert room.source.read_text().count("cell_type") == before.count("cell_type")
+
+
+def test_a_page_that_nbgrader_wrote_over_is_put_back(tmp_path):
+    room = Class(tmp_path)
+    room.hand_in("s", room.work())
+    room.grade()
+    ours = room.feedback("s")
+    (tmp_path / "feedback/s/hw/work.html").write_text("Another page")
+    room.grade()
+    assert room.feedback("s") == ours and room.document["run"] == 0
+
+
+def test_reviewing_keeps_a_mark_whose_answer_changed_but_gives_none(tmp_path):
+    why = cell("Because.", "why", "markdown", solution=True, grade=True, points=3)
+    room = Class(tmp_path, [*shapes(), why])
+    room.hand_in("s", room.work(why="First thoughts."))
+    assert room.grade("--reviewed", "s")["s"]["status"] == "needs_review"
+    assert "mark them in the formgrader" in room.last.stderr
+    with room.gradebook() as gradebook:
+        gradebook.find_grade("why", "work", "hw", "s").manual_score = 2
+        gradebook.db.commit()
+    room.hand_in("s", room.work(why="Second thoughts."))
+    assert room.grade()["s"]["status"] == "needs_review"
+    for options in (["--reviewed", "s"], []):
+        result = room.grade(*options)["s"]
+        assert (result["status"], result["score"]) == ("graded", 9)

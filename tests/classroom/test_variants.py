@@ -81,8 +81,8 @@ def test_each_student_is_graded_against_their_own_variant(room, tmp_path):
     room.hand_in("public", typed(room, ".", key_of(room, "everyone")))
     room.release("--seed", "autumn", "--roster", roster(tmp_path / "r.csv", *ids))
     room.hand_in("earlier", typed(room, "earlier", key_of(room, "earlier")))
-    assert "2 students handed in hw on other numbers" in room.release("--seed", "spring").stderr
-    assert "1 students handed in hw on other numbers" in room.release("--seed", "autumn").stderr
+    assert "on other numbers than these: 2." in room.release("--seed", "spring").stderr
+    assert "on other numbers than these: 1." in room.release("--seed", "autumn").stderr
     room.release("--seed", "spring")
     for student in ("own", "mate"):
         room.hand_in(student, typed(room, student, key_of(room, student)))

@@ -17,6 +17,7 @@ from autograder.classroom.roster import Roster
 from autograder.grading.results import CheckResult
 
 MOST_MISCONCEPTIONS, MOST_GROUPS = 20, 60
+_BROKEN = {"stopped": "was stopped, for time or memory.", "error": "raises an error."}
 _CAUSE = re.compile(r"^Likely cause: (.*)", re.M)
 
 
@@ -25,8 +26,11 @@ def report_page(assignment: Assignment, graded: Iterable[Filed], roster: Roster)
     points: dict[str, list[tuple[float, bool]]] = defaultdict(list)
     causes: Counter[tuple[str, str]] = Counter()
     answers: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+    dummies = {student.id for student in roster.students if student.is_dummy}
     for filed in graded:
-        standing = filed.standing
+        standing, most = filed.standing, filed.standing.max_score
+        if standing.student in dummies:
+            continue
         standings.append(replace(standing, checks=[]))
         if standing.status == "unreadable":
             continue
@@ -51,7 +55,7 @@ def report_page(assignment: Assignment, graded: Iterable[Filed], roster: Roster)
         for challenge in notebook.source.challenges
         for group in alike_answers(challenge, answers[notebook.name, challenge.id])
     ]
-    most, handed_in = standings[0].max_score, {standing.student for standing in standings}
+    handed_in = {standing.student for standing in standings}
     return render(
         "report/report.html",
         assignment=assignment.name,
@@ -75,6 +79,9 @@ def _causes(checks: list[CheckResult]) -> set[tuple[str, str]]:
     """For each challenge that went wrong, the named causes, or else the first check to fail."""
     wrong = [check for check in checks if check.verdict not in ("passed", "not_attempted")]
     named = {(check.challenge, cause) for check in wrong for cause in _CAUSE.findall(check.hint)}
-    first = {c.challenge: f"fails the check: {c.claim or c.name}" for c in reversed(wrong)}
+    first = {
+        c.challenge: _BROKEN.get(c.verdict, f"fails the check: {c.claim or c.name}")
+        for c in reversed(wrong)
+    }
     explained = {challenge for challenge, _ in named}
     return named | {pair for pair in first.items() if pair[0] not in explained}
