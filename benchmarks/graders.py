@@ -31,11 +31,11 @@ class Timing:
 def timed(command: list[str | Path], folder: Path) -> tuple[float, float]:
     """Wall seconds, and the peak memory of the largest process in megabytes."""
     path = os.pathsep.join([str(Path(command[0]).parent), os.environ["PATH"]])
+    # Without bytecode, a peer that starts Python for each submission would look slower than it is.
+    environment = {**os.environ, "PATH": path, "PYTHONDONTWRITEBYTECODE": ""}
     with open(folder / "benchmark.log", "w") as log:
         began = time.perf_counter()
-        process = subprocess.Popen(
-            command, cwd=folder, env={**os.environ, "PATH": path}, stdout=log, stderr=log
-        )
+        process = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"{command} failed:\n{(folder / 'benchmark.log').read_text()[-2000:]}")
