@@ -30,6 +30,8 @@ def layout_faults(challenge: Challenge, recorded: Recorded) -> Iterator[str]:
         if "autograder" in regions.visible(check.cell.source):
             yield f"Students may lack `autograder`: in {check.cell.place}, use it in hidden tests."
     yield from dollar_faults("The prompt", challenge.prompt)
+    if f"def {challenge.id}(" in challenge.solution and challenge.id not in challenge.stub:
+        yield f"The stub made from {where} has no signature. Put the solution markers inside it."
     core = sum(check.cell.points for check in challenge.checks if check.tier == "core")
     if 2 * core <= challenge.points:
         yield "Most of the points should be for core checks. Move some from the edge checks."

@@ -70,7 +70,11 @@ def _leaks(cell: Cell, markers: Markers) -> Iterator[str]:
     is_meant_hidden = cell.source.startswith("# Hidden check") or "mistakes=" in cell.source
     if cell.is_check and cell.has_code and is_meant_hidden and markers.hidden[0] not in cell.source:
         yield f"is written as a hidden check, but has no `{markers.hidden[0]}`. Add the markers"
-    if cell.is_check and re.search(r"(?<!run\n)^def _\(rng\)", cell.source, re.M):
+    if (
+        cell.is_check
+        and "def _(rng)" in cell.source
+        and not re.search(r"[.@]run\b|run\(_", cell.source)
+    ):
         yield "defines a check that never runs, so anything passes. Put `@checks.run` above it"
     for number, line in enumerate(cell.source.split("\n"), 1):
         if not any(m in line for m in markers.solution + markers.hidden) and _is_marker_like(line):

@@ -6,8 +6,9 @@ import hmac
 import io
 import json
 import random
+import re
 from collections.abc import Iterator, Sequence
-from contextlib import chdir, contextmanager, redirect_stdout
+from contextlib import chdir, contextmanager, redirect_stdout, suppress
 from traceback import extract_tb
 from typing import Any
 
@@ -21,6 +22,7 @@ from autograder.notebooks.editions import Draw
 from autograder.notebooks.source import Challenge, Source
 
 SECONDS = 30  # For one cell, or one draw.
+_MAGIC = re.compile(r"^[%!][%\w].*", re.M)  # Such as `%matplotlib inline`, which no draw needs.
 
 
 def keyed_seed(secret: bytes, *labels: str) -> int:
@@ -85,8 +87,11 @@ class Drawer:
         if challenge.id not in self._namespaces:
             namespace = self._namespaces[challenge.id] = {}
             for cell in source.given:
-                if not cell.is_draw or cell is challenge.draw:
+                if cell is challenge.draw:
                     _execute(source, cell, namespace)
+                elif not cell.is_draw:
+                    # It may try out an answer, and those are not run here.
+                    _execute(source, cell, namespace, NameError)
         return self._namespaces[challenge.id]
 
 
@@ -98,13 +103,15 @@ def _refuse_given_key(source: Source, challenge: Challenge, case: dict[str, Any]
             if (name == asked or is_telling) and not difference(value, answer, 1e-12, 0):
                 raise UserError(
                     f"{source.path}: `draw` returns `{name}`, which is the answer to `{asked}` in "
-                    f"`{challenge.id}`. Students get all that it returns, so leave that out."
+                    f"`{challenge.id}`. Students get all that it returns: drop one of the two."
                 )
 
 
-def _execute(source: Source, cell: Cell, namespace: dict[str, Any]) -> None:
-    with _running(source, cell):
-        exec(compile(cell.source, cell.place, "exec"), namespace)
+def _execute(
+    source: Source, cell: Cell, namespace: dict[str, Any], *harmless: type[Exception]
+) -> None:
+    with _running(source, cell), suppress(*harmless):
+        exec(compile(_MAGIC.sub("", cell.source), cell.place, "exec"), namespace)
 
 
 @contextmanager

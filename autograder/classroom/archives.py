@@ -48,16 +48,22 @@ def entries_of(path: Path) -> Iterator[list[Entry]]:
 
 
 def unpacked(name: str, entry: Entry) -> dict[str, Entry]:
-    """What a student's own zip holds, in a folder named for it. Nothing if it is big or broken."""
-    with suppress(Exception):  # Each way of packing has errors of its own.
-        if entry.size <= MAX_INNER_BYTES and not entry.is_link:
-            archive = zipfile.ZipFile(io.BytesIO(entry.read()))
-            inner = [_zipped(Path(name), archive, each) for each in archive.infolist()]
-            inner = [e for e in inner if not (e.name.endswith("/") or _LITTER.search(e.name))]
-            is_small = sum(each.file_size for each in archive.infolist()) <= MAX_INNER_BYTES
-            if is_small and len(inner) <= MAX_INNER_ENTRIES and archive.testzip() is None:
-                return {f"{name[:-4]}/{e.name}": replace(e, saved=entry.saved) for e in inner}
-    return {}
+    """What a student's own zip holds, in a folder named for it. Raises ValueError with why not."""
+    too_big = f"it holds over {MAX_INNER_BYTES >> 20} MB or {MAX_INNER_ENTRIES:,} files"
+    if entry.size > MAX_INNER_BYTES:
+        raise ValueError(too_big)
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(entry.read()))
+        inner = [_zipped(Path(name), archive, each) for each in archive.infolist()]
+        is_big = len(inner) > MAX_INNER_ENTRIES or sum(e.size for e in inner) > MAX_INNER_BYTES
+        for each in () if is_big else inner:
+            each.read()
+    except Exception as error:  # Each way of packing has errors of its own.
+        raise ValueError("it is damaged, locked, or points outside its folder") from error
+    if is_big:
+        raise ValueError(too_big)
+    files = (e for e in inner if not (e.name.endswith("/") or _LITTER.search(e.name)))
+    return {f"{name[:-4]}/{each.name}": replace(each, saved=entry.saved) for each in files}
 
 
 def _within_limits(path: Path, entries: list[Entry]) -> list[Entry]:

@@ -46,10 +46,22 @@ def named_for(name: str, notebooks: Sequence[str]) -> str | None:
 
 
 def choose(notebooks: Sequence[Notebook], files: Mapping[str, bytes]) -> list[Choice]:
+    choices = _among_notebooks(notebooks, files)
+    if not any(name.lower().endswith(".py") for name in files):
+        return choices
+    return [
+        choice
+        if attempted(notebook.source, choice.cells)
+        else _in_script(notebook, files) or choice
+        for notebook, choice in zip(notebooks, choices, strict=True)
+    ]
+
+
+def _among_notebooks(notebooks: Sequence[Notebook], files: Mapping[str, bytes]) -> list[Choice]:
     expected = [f"{notebook.name}.ipynb" for notebook in notebooks]
     names = sorted(filter(is_notebook, files), key=lambda name: (name not in expected, name))
     if not names:
-        return [_in_script(n, files) or _best(f"{n.name}.ipynb", {}, files) for n in notebooks]
+        return [_best(f"{n.name}.ipynb", {}, files) for n in notebooks]
     candidates = {name: _read(name, files[name]) for name in names[:MAX_CANDIDATES]}
     if (
         len(expected) == 1
@@ -83,7 +95,7 @@ def choose(notebooks: Sequence[Notebook], files: Mapping[str, bytes]) -> list[Ch
 
 
 def _in_script(notebook: Notebook, files: Mapping[str, bytes]) -> Choice | None:
-    """With no notebook at all, the .py file that has most of the answers stands in."""
+    """With no notebook or a blank one, the .py file that has most of the answers stands in."""
     scripts = {}
     for name in sorted(name for name in files if name.lower().endswith(".py"))[:MAX_CANDIDATES]:
         with suppress(UserError):
@@ -92,7 +104,7 @@ def _in_script(notebook: Notebook, files: Mapping[str, bytes]) -> Choice | None:
     if not any(answered.values()):
         return None
     name = max(answered, key=answered.__getitem__)
-    note = f"There was no notebook, so the answers in `{name}` were graded."
+    note = f"No notebook had any answer, so those in `{name}` were graded."
     return Choice(name, scripts[name], [note], in_doubt=True)
 
 

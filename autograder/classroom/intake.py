@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder import course
-from autograder.classroom.archives import entries_of, unpacked
+from autograder.classroom.archives import Entry, entries_of, unpacked
 from autograder.classroom.assignment import digest
 from autograder.classroom.attempts import Record, file_attempt
 from autograder.classroom.choose import is_notebook
@@ -17,6 +17,8 @@ from autograder.classroom.people import is_usable_id
 from autograder.classroom.roster import Roster
 from autograder.classroom.submissions import MAX_BYTES, TIMESTAMP
 from autograder.errors import UserError
+
+MAX_ZIPS = 5  # Of one student.
 
 
 @dataclass
@@ -76,12 +78,8 @@ def _student(attempt: Attempt, assignment: str, roster: Roster) -> str | None:
 
 
 def _read(attempt: Attempt) -> tuple[Record, dict[str, bytes]]:
-    files, doubts, room = {}, [], MAX_BYTES
-    entries = dict(attempt.files)
-    if not any(map(is_notebook, entries)):
-        zips = [name for name in entries if name.lower().endswith(".zip")]
-        for name in zips[:5]:
-            entries = unpacked(name, entries[name]) | entries
+    entries, doubts = _with_zips_opened(attempt.files)
+    files, room = {}, MAX_BYTES
     for name, entry in sorted(entries.items(), key=lambda item: item[1].size):
         parts = name.split("/")
         if entry.is_link:
@@ -107,6 +105,25 @@ def _read(attempt: Attempt) -> tuple[Record, dict[str, bytes]]:
     notes += ["The LMS has this as a draft, which was never submitted."] * attempt.is_draft
     saved = max(entry.saved for entry in attempt.files.values())
     return Record(content, attempt.system, attempt.order, saved, notes, doubts), files
+
+
+def _with_zips_opened(sent: dict[str, Entry]) -> tuple[dict[str, Entry], list[str]]:
+    """Even beside a notebook, which may be the blank one. A zip of mere data stays as it is."""
+    entries, doubts = dict(sent), []
+    zips = [
+        name for name, entry in sent.items() if name.lower().endswith(".zip") and not entry.is_link
+    ]
+    for name in sorted(zips)[:MAX_ZIPS]:
+        try:
+            inner = unpacked(name, sent[name])
+        except ValueError as why:
+            doubts.append(
+                f"`{name}` was not opened: {why}. Any work in it must be unpacked by hand."
+            )
+            continue
+        if any(is_notebook(each) or each.endswith(".py") for each in inner):
+            entries = inner | entries
+    return entries, doubts
 
 
 def _storable(part: str) -> str:

@@ -88,7 +88,7 @@ def grade(
                     for standing, was_run in bar.track(filed, len(students), description=name):
                         summary.add(standing, was_run)
                         if standing.student in reviewed and standing.status == "needs_review":
-                            note(f"{standing.student} is still held: mark them in the formgrader.")
+                            note(f"{standing.student} is still held: an answer awaits your mark.")
                 except KeyboardInterrupt:
                     bar.stop()
                     tell("Stopped. What was graded is kept; run the same command to carry on.")

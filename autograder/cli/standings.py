@@ -69,5 +69,7 @@ class Summary:
             style="bold",
         )
         if counts["needs_review"]:
-            console.print("To settle one: mark it in the formgrader, or add --reviewed ID.")
+            console.print(
+                "Mend any check named at the top. For the rest: the formgrader, or --reviewed ID."
+            )
         console.print(f"Feedback is in {feedback}", soft_wrap=True)

@@ -37,7 +37,8 @@ def _print(console: Console, report: Report, hints: int, option: str) -> None:
                 console.print(terminal.indented(f"Hint {number}: {hint}", 4, "cyan"))
     for note in report.notes:
         console.print(terminal.indented(f"Note: {note}", 2, "yellow"))
-    console.print(f"Score: {report.score}/{report.max_score}", style="bold")
+    so_far = ", for those checked so far" * report.is_partial
+    console.print(f"Score: {report.score}/{report.max_score}{so_far}", style="bold")
     if report.score < report.max_score and not hints:
         console.print(f"Stuck? Add {option}, then 2, then 3.", style="dim")
 

@@ -38,6 +38,7 @@ class Report:
     challenges: list[Challenge]
     checks: list[CheckResult]
     notes: list[str]
+    is_partial: bool = False  # Some challenges could not be checked yet.
 
     @property
     def score(self) -> float:

@@ -38,19 +38,16 @@ def check_memory(shell: Any, sources: list[Source], wanted: Sequence[str]) -> Re
         advice = near[0] if near else "Give the name that it defines."
         raise UserError(f"There is no challenge `{min(strangers)}`. {advice}")
     source = max(sources, key=lambda s: sum(each.id in names for each in s.challenges))
-    held = [
-        each
-        for each in source.challenges
-        if each.id in names and (not each.case_name or each.case_name in shell.user_ns)
-    ]
+    asked = [each for each in source.challenges if not wanted or each.id in wanted]
+    held = [each for each in asked if {each.id, each.case_name or each.id} <= shell.user_ns.keys()]
     chosen = [each for each in held if each in own.challenges or _is_public(each, shell.user_ns)]
     notes = teacher_checks([each for each in held if each not in chosen])
+    if not (held or wanted):
+        raise UserError("There is nothing to check. Run the notebook's cells first.")
+    if unrun := ", ".join(f"`{each.id}`" for each in asked if each not in held):
+        notes.append(f"Not checked, since its cells have not been run to their end: {unrun}.")
     if not chosen:
-        raise UserError(
-            " ".join(notes) or "There is nothing to check. Run the notebook's cells first."
-        )
-    if not wanted and (unrun := [f"`{each.id}`" for each in source.challenges if each not in held]):
-        notes.append(f"Not checked, since you have not run them yet: {', '.join(unrun)}.")
+        raise UserError(" ".join(notes))
 
     history = _cells_run_so_far(shell)
     position = {filename: str(at) for at, filename in enumerate(history)}
@@ -67,7 +64,7 @@ def check_memory(shell: Any, sources: list[Source], wanted: Sequence[str]) -> Re
     _require_given_cells(source, outcomes.values())
     notes += only_visible([each for each in chosen if each in own.challenges])
     graded = without_keys(grade(source, slots, outcomes, LEARNER_LIMITS).checks, source)
-    return Report(source.assignment, chosen, graded, notes)
+    return Report(source.assignment, chosen, graded, notes, is_partial=bool(unrun))
 
 
 def _require_given_cells(source: Source, outcomes: Iterable[Outcome]) -> None:

@@ -80,7 +80,9 @@ export function setUpChallenge(block, course) {
 
   function refresh() {
     const record = store.read(id);
-    editor.code = record.code ?? stub;
+    const code = record.code ?? stub;
+    if (code !== editor.code) show(); // What was said was about other code.
+    editor.code = code;
     const state = running ? "running" : record.checked === editor.code ? record.verdict : "untried";
     block.dataset.state = state;
     const isStale = state === "passed" && record.checks !== checks;

@@ -103,19 +103,27 @@ export async function fromFile(file) {
   if (saved?.kind !== "bayes-progress" || !records.every(([, record]) => isRecord(record))) {
     return `${file.name} is not a progress file. Choose one made by "Save progress".`;
   }
-  const stayed = [];
+  const [stayed, replaced] = [[], []];
   for (const [id, record] of records) {
     const here = read(id);
     if (here.code === undefined && !here.undo) write(id, record);
-    else if (here.code === record.code) write(id, here.updated > record.updated ? here : record);
-    else if (record.code === undefined) continue;
-    else if (here.code === undefined || !outranks(here, record)) replace(id, record);
-    else {
+    else if (here.code === record.code) {
+      write(id, { ...(outranks(here, record) ? here : record), undo: here.undo ?? record.undo });
+    } else if (record.code === undefined) continue;
+    else if (here.code !== undefined && outranks(here, record)) {
       write(id, { ...here, undo: { ...record, undo: undefined } });
       stayed.push(id);
+    } else {
+      replace(id, record);
+      if (here.code !== undefined) replaced.push(id);
     }
   }
   const count = records.filter(([, record]) => record.code !== undefined).length;
-  const kept = ` Yours here stayed in ${stayed.join(", ")}; there, Undo brings up the file's version.`;
-  return `Loaded ${count} answer${count === 1 ? "" : "s"}.${stayed.length ? kept : ""}`;
+  return [
+    `Loaded ${count} answer${count === 1 ? "" : "s"}.`,
+    stayed.length && `Yours here stayed in ${stayed.join(", ")}; there, Undo brings up the file's version.`,
+    replaced.length && `The file's replaced yours in ${replaced.join(", ")}; there, Undo brings yours back.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
 }

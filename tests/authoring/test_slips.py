@@ -82,6 +82,15 @@ def test_a_scratch_cell_with_a_solution_is_not_released(tmp_path):
     bayes("release", "--course", tmp_path)
 
 
+def test_magics_and_cells_that_try_an_answer_do_not_stop_a_draw(mine):
+    notebook = json.loads(mine.read_bytes())
+    notebook["cells"] += [cell("%matplotlib inline\n!ls"), cell("print(rule(1, 2))")]
+    save(mine, notebook["cells"])
+    mine.write_text(mine.read_text().replace("@checks.run\\n", "@checks.run  # Now.\\n"))
+    bayes("release", "mine", "--seed", "s", "--course", mine.parents[2])
+    assert (mine.parents[2] / "keys/mine.csv").exists()
+
+
 def test_a_draw_from_the_global_generator_still_follows_its_seed(mine):
     mine.write_text(mine.read_text().replace("rng.integers", "np.random.randint"))
     source = read_source(mine)

@@ -1,6 +1,7 @@
 """Work the challenges in the page, as a learner does."""
 
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -130,6 +131,22 @@ def test_reset_two_tabs_and_a_progress_file(page, visit, tmp_path):
     expect(elsewhere.locator(".bayes-toolbar")).to_contain_text("stayed in monty_hall")
     expect(newer.editor).to_have_text("# newer")
     expect(newer.press("Undo").editor).to_have_text("# two")
+
+
+def test_a_solved_answer_in_a_file_replaces_a_draft_which_a_second_load_spares(
+    page, visit, tmp_path
+):
+    assert Block(page, "normalize").write(RIGHT).press("Check").state == "passed"
+    saved, elsewhere = download(page, "Save progress", tmp_path), visit()
+    elsewhere.goto(page.url)
+    block = Block(elsewhere, "normalize").write("# draft")
+    assert block.press("Check").state == "failed"
+    for message in ("replaced yours in normalize", re.compile(r"Loaded 1 answer\.(?! The file)")):
+        elsewhere.locator("input[type=file]").set_input_files(saved)
+        expect(elsewhere.locator(".bayes-toolbar")).to_contain_text(message)
+    expect(block.output).to_be_empty()
+    assert block.state == "passed"
+    expect(block.press("Undo").editor).to_have_text("# draft")
 
 
 def test_progress_in_format_1_from_another_edition_opens(page):

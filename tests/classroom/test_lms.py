@@ -199,16 +199,22 @@ def test_a_students_own_zip_is_opened_and_a_bad_one_harms_no_one_else(room, monk
         return content.getvalue()
 
     monkeypatch.setattr(archives, "MAX_INNER_BYTES", 10**5)
+    blank = (room.root / "release/hw/work.ipynb").read_text()
     good = {"hw/work.ipynb": room.right, "__MACOSX/hw/._work.ipynb": ""}
     entries = {
         "a_1_5_mine.ZIP": zipped(good),
         "b_2_6_mine.zip": zipped(good)[:-40],
         "c_3_7_mine.zip": zipped({**good, "../out": ""}),
         "d_4_8_mine.zip": zipped({**good, "big": "0" * 10**6}),
+        "e_5_9_work.ipynb": blank,
+        "e_5_10_mine.zip": zipped(good),
+        "f_6_11_work.ipynb": blank,
+        "f_6_12_mine.py": "def half(x):\n    return x / 2",
     }
     results = room.grade(room.download(entries))
-    assert [each["status"] for each in results.values()] == ["graded", *["unreadable"] * 3]
-    assert results["1"]["score"] == 7
+    assert scores(results) == {"1": 7, "2": 0, "3": 0, "4": 0, "5": 7, "6": 4}
+    for student, why in [("2", "damaged"), ("3", "points outside"), ("4", "holds over")]:
+        assert results[student]["status"] == "unreadable" and why in results[student]["notes"][0]
 
 
 def test_the_formgrader_is_told_why_work_is_held(room):

@@ -250,7 +250,7 @@ def test_reviewing_keeps_a_mark_whose_answer_changed_but_gives_none(tmp_path):
     room = Class(tmp_path, [*shapes(), why])
     room.hand_in("s", room.work(why="First thoughts."))
     assert room.grade("--reviewed", "s")["s"]["status"] == "needs_review"
-    assert "mark them in the formgrader" in room.last.stderr
+    assert "awaits your mark" in room.last.stderr
     with room.gradebook() as gradebook:
         gradebook.find_grade("why", "work", "hw", "s").manual_score = 2
         gradebook.db.commit()

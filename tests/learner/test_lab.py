@@ -48,4 +48,4 @@ def test_it_says_which_cells_have_not_been_run(tmp_path):
     NotebookClient(notebook).execute()
     before, after = (str(notebook.cells[at].outputs) for at in (1, 3))
     assert "a cell that you were given and have not run" in before and "Score" not in before
-    assert "passed" in after and "you have not run them yet" in after and "monty_hall" in after
+    assert "passed" in after and "checked so far" in after and "monty_hall" in after

@@ -80,7 +80,7 @@ def _causes(checks: list[CheckResult]) -> set[tuple[str, str]]:
     wrong = [check for check in checks if check.verdict not in ("passed", "not_attempted")]
     named = {(check.challenge, cause) for check in wrong for cause in _CAUSE.findall(check.hint)}
     first = {
-        c.challenge: _BROKEN.get(c.verdict, f"fails the check: {c.claim or c.name}")
+        c.challenge: _BROKEN.get(c.verdict, f"fails the check “{c.claim or c.name}”")
         for c in reversed(wrong)
     }
     explained = {challenge for challenge, _ in named}
