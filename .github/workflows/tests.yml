@@ -14,6 +14,10 @@ jobs:
   test:
     runs-on: ubuntu-latest
     timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        python: ["3.11", "3.13"]  # requirements.txt pins different libraries for the two.
     env:
       CHROMIUM: google-chrome
       # Pushes test the pinned versions. The weekly run finds what a newer release has broken.
@@ -22,7 +26,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: ${{ env.NEWEST == 'true' && '3.13' || '3.11' }}
+          python-version: ${{ matrix.python }}
       - uses: actions/setup-node@v4
         with:
           node-version: 20

@@ -98,7 +98,7 @@ class Drawer:
 def _refuse_given_key(source: Source, challenge: Challenge, case: dict[str, Any], key: Any) -> None:
     """`draw` often works the answer out, to reject close calls, and could easily return it."""
     for asked, answer in key.items() if isinstance(key, dict) else ():
-        is_telling = isinstance(answer, float) and round(answer, 6) != answer
+        is_telling = isinstance(answer, float) and abs(round(answer, 6) - answer) > 1e-9
         for name, value in case.items():
             if (name == asked or is_telling) and not difference(value, answer, 1e-12, 0):
                 raise UserError(

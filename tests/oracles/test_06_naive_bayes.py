@@ -102,7 +102,7 @@ def test_calibration_agrees_with_scikit_learn(ours):
     outcomes = rng.random(300) < chances**2
     promised, delivered, counts = np.transpose(ours.calibration_table(chances, outcomes))
     np.testing.assert_allclose(
-        [delivered, promised], calibration_curve(outcomes, chances, n_bins=10)
+        [delivered, promised], calibration_curve(outcomes, chances, n_bins=10, strategy="uniform")
     )
     assert counts.tolist() == [n for n in np.histogram(chances, 10, (0, 1))[0] if n]
 

@@ -90,7 +90,7 @@ def test_a_tasting_against_the_beta_binomial(ours, tasters):
 def test_the_brier_parts_against_scikit_learn(ours, rng):
     forecasts = rng.choice([0.15, 0.45, 0.85], 500, p=[0.5, 0.2, 0.3])
     outcomes = rng.binomial(1, forecasts**1.5)
-    seen, said = calibration_curve(outcomes, forecasts, n_bins=10)
+    seen, said = calibration_curve(outcomes, forecasts, n_bins=10, strategy="uniform")
     counts = np.unique(forecasts, return_counts=True)[1]
     assert ours.brier_parts(forecasts, outcomes) == pytest.approx(
         {

@@ -68,8 +68,8 @@ def test_flat_priors_give_the_reference_fits(ours):
 
 def test_a_normal_prior_is_scikit_learns_penalty_even_when_separated(ours):
     for y in [ours.o_ring_y, 1 * (ours.o_ring_temperatures < 65)]:
-        model = LogisticRegression(C=2.5**2, fit_intercept=False, tol=1e-10).fit(ours.o_ring_X, y)
-        assert fit(ours, ours.o_ring_X, y, 2.5)[1] == pytest.approx(model.coef_[0], abs=1e-5)
+        model = LogisticRegression(fit_intercept=False, tol=1e-10).fit(2.5 * ours.o_ring_X, y)
+        assert fit(ours, ours.o_ring_X, y, 2.5)[1] == pytest.approx(2.5 * model.coef_[0], abs=1e-5)
 
 
 def test_the_o_ring_posterior_by_every_route(ours, rng):
