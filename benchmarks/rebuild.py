@@ -10,14 +10,15 @@ from graders import timed
 
 from autograder import course
 
-# One that no other page uses, then those that the most pages, and the slowest, depend on.
-SOLUTIONS = [
-    "kalman_update",
-    "BetaBinomial",
-    "sample_hmc",
-    "effective_sample_size",
-    "weights_posterior",
-    "metropolis_step",
+# Lines to edit. First solutions: one that no other page uses, then those that the most do. Last
+# the set-up cells, on which every page that loads the chapter depends.
+EDITS = [
+    ("19", "def kalman_update"),
+    ("11", "def weights_posterior"),
+    ("13", "def metropolis_step"),
+    ("14", "def effective_sample_size"),
+    ("11", "import numpy"),
+    ("13", "import numpy"),
 ]
 
 
@@ -27,15 +28,12 @@ def build(project: Path, after: str) -> None:
     print(f"{after:32}{seconds:6.1f} s  {len(pages)} pages", *sorted(pages)[:8], flush=True)
 
 
-def edit_solution(project: Path, name: str) -> None:
-    """The first chapter that defines it is its own. Later ones are given a copy."""
-    for notebook in sorted(project.glob("solutions/*/*.ipynb")):
-        before = notebook.read_text("utf-8")
-        after = re.sub(rf'"(?=(?:def|class) {name}\b)', r'"# Edited.\\n", "', before)
-        if after != before:
-            notebook.write_text(after, "utf-8")
-            return
-    sys.exit(f"No solution defines {name}.")
+def edit_notebook(project: Path, chapter: str, line: str) -> None:
+    (notebook,) = project.glob(f"solutions/{chapter}_*/*.ipynb")
+    before = notebook.read_text("utf-8")
+    if f'"{line}' not in before:
+        sys.exit(f"No line of {notebook} starts with `{line}`.")
+    notebook.write_text(before.replace(f'"{line}', f'"# Edited.\\n", "{line}', 1), "utf-8")
 
 
 def main() -> None:
@@ -48,9 +46,9 @@ def main() -> None:
             with open(project / "book" / page, "a") as text:
                 text.write("\nEdited.\n")
             build(project, page)
-        for name in SOLUTIONS:
-            edit_solution(project, name)
-            build(project, name)
+        for chapter, line in EDITS:
+            edit_notebook(project, chapter, line)
+            build(project, f"{chapter}: {line}")
 
 
 if __name__ == "__main__":
