@@ -65,7 +65,7 @@ class Drawer:
             case: dict[str, Any] = json.loads(json.dumps(plain(drawn), allow_nan=False))
             if not isinstance(case["story"], str):
                 raise TypeError("the story is not text")
-        except (LookupError, TypeError, ValueError, RecursionError) as error:
+        except Exception as error:  # An author's `draw` can return anything.
             raise UserError(
                 f"{source.path}, {challenge.draw.place} fails: {error!r}. "
                 "`draw` must return a dict of finite numbers, text and lists, with a `story`."

@@ -36,6 +36,10 @@ def is_notebook(name: str) -> bool:
     return bool(_NOTEBOOK.search(name))
 
 
+def is_script(name: str) -> bool:
+    return name.lower().endswith(".py")
+
+
 def named_for(name: str, notebooks: Sequence[str]) -> str | None:
     """The notebook that a file is named for, apart from what is added to tell copies apart."""
     known = {notebook.casefold(): notebook for notebook in notebooks}
@@ -47,7 +51,7 @@ def named_for(name: str, notebooks: Sequence[str]) -> str | None:
 
 def choose(notebooks: Sequence[Notebook], files: Mapping[str, bytes]) -> list[Choice]:
     choices = _among_notebooks(notebooks, files)
-    if not any(name.lower().endswith(".py") for name in files):
+    if not any(map(is_script, files)):
         return choices
     return [
         choice
@@ -97,7 +101,7 @@ def _among_notebooks(notebooks: Sequence[Notebook], files: Mapping[str, bytes]) 
 def _in_script(notebook: Notebook, files: Mapping[str, bytes]) -> Choice | None:
     """With no notebook or a blank one, the .py file that has most of the answers stands in."""
     scripts = {}
-    for name in sorted(name for name in files if name.lower().endswith(".py"))[:MAX_CANDIDATES]:
+    for name in sorted(filter(is_script, files))[:MAX_CANDIDATES]:
         with suppress(UserError):
             scripts[name] = parse_script(files[name], PurePosixPath(name))
     answered = {name: attempted(notebook.source, cells) for name, cells in scripts.items()}

@@ -121,10 +121,7 @@ class Clerk:
     def _file(self, entry: Entry, submission: Submission, files: dict[str, bytes] | None) -> Filed:
         name, student, result = self.assignment.name, entry.student, entry.result
         autograded = self.folder.path("autograded", name, student)
-        if student in self.reviewed:
-            flags = {each.name: False for each in result.notebooks}
-            entry = replace(entry, flags=flags, reviewed=True)
-        marks = self.recorder.record(entry)
+        marks = self.recorder.record(replace(entry, reviewed=student in self.reviewed))
         standing = standing_of(student, result, marks)
         if files is not None:
             replace_folder(autograded, files, keep=[RESULT_FILE])

@@ -9,7 +9,7 @@ from autograder import course
 from autograder.classroom.archives import Entry, entries_of, unpacked
 from autograder.classroom.assignment import digest
 from autograder.classroom.attempts import Record, file_attempt
-from autograder.classroom.choose import is_notebook
+from autograder.classroom.choose import is_notebook, is_script
 from autograder.classroom.downloads import Attempt, sort_download
 from autograder.classroom.files import without_clashes
 from autograder.classroom.folder import ClassFolder
@@ -121,7 +121,7 @@ def _with_zips_opened(sent: dict[str, Entry]) -> tuple[dict[str, Entry], list[st
                 f"`{name}` was not opened: {why}. Any work in it must be unpacked by hand."
             )
             continue
-        if any(is_notebook(each) or each.endswith(".py") for each in inner):
+        if any(is_notebook(each) or is_script(each) for each in inner):
             entries = inner | entries
     return entries, doubts
 

@@ -66,7 +66,7 @@ class Entry:
     result: Result
     changed: Collection[str]  # "notebook/cell", where the work differs from that graded before.
     flags: dict[str, bool]  # Notebooks whose flag in the formgrader is to be set or cleared.
-    reviewed: bool = False  # The teacher lets a mark by hand stand, though its answer has changed.
+    reviewed: bool = False  # The teacher has looked: flags are cleared, and marks by hand stand.
 
 
 class Recorder:
@@ -118,7 +118,8 @@ class Recorder:
     ) -> NotebookMarks:
         keys = {"notebook_id": self.notebooks[result.name], "assignment_id": submission}
         row = _row(connection, api.SubmittedNotebook, **keys)
-        marks = NotebookMarks(flagged=entry.flags.get(result.name, bool(row.get("flagged"))))
+        flagged = entry.flags.get(result.name, bool(row.get("flagged")))
+        marks = NotebookMarks(flagged=flagged and not entry.reviewed)
         marks.cells = self._grades(connection, entry, result, row["id"])
         marks.comments = self._comments(connection, result, row["id"])
         penalty = None

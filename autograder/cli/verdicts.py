@@ -4,7 +4,14 @@ from rich.console import Console
 from rich.text import Text
 
 from autograder.cli import terminal
-from autograder.grading.results import CheckResult, Verdict, alike_failures, overall, tidy
+from autograder.grading.results import (
+    CheckResult,
+    Verdict,
+    advice_on,
+    alike_failures,
+    overall,
+    tidy,
+)
 from autograder.learner.check import Report
 
 _LOOKS: dict[Verdict, tuple[str, str]] = {
@@ -44,12 +51,10 @@ def _print(console: Console, report: Report, hints: int, option: str) -> None:
 
 
 def _print_failures(console: Console, checks: list[CheckResult]) -> None:
-    core_failed = any(not check.passed and check.tier == "core" for check in checks)
     for same in alike_failures(checks):
         names = ", ".join(f"{check.name} ({check.tier})" for check in same)
         console.print(terminal.indented(f"Failed: {names}", 4, "bold"))
         console.print(terminal.indented(same[0].hint, 6))
-        if core_failed and all(check.tier == "edge" for check in same):
-            advice = "Mend the core first: this one may fail for the same reason."
+        if advice := advice_on(same, checks):
             console.print(terminal.indented(advice, 6, "dim"))
     console.print()

@@ -1,5 +1,6 @@
 """What grading finds."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
@@ -68,3 +69,11 @@ def alike_failures(checks: list[CheckResult]) -> list[list[CheckResult]]:
         if not check.passed:
             by_message.setdefault(check.hint.partition("\nThe check was")[0], []).append(check)
     return sorted(by_message.values(), key=lambda same: "\nLikely cause:" not in same[0].hint)
+
+
+def advice_on(alike: Sequence[CheckResult], checks: Sequence[CheckResult]) -> str:
+    """For failures of edge checks, whose own message can mislead while a core check fails too."""
+    core_failed = any(not check.passed and check.tier == "core" for check in checks)
+    if core_failed and all(check.tier == "edge" for check in alike):
+        return "Mend the core first: this one may fail for the same reason."
+    return ""

@@ -16,7 +16,7 @@ from autograder.execution.records import LEARNER_LIMITS, Outcome
 from autograder.grading.explain import explain
 from autograder.grading.grade import Outcomes, grade
 from autograder.grading.plan import cells_to_run
-from autograder.grading.results import alike_failures, overall, tidy
+from autograder.grading.results import advice_on, alike_failures, overall, tidy
 from autograder.grading.secrecy import without_keys
 from autograder.learner import charts
 from autograder.learner.needs import needed, with_needs
@@ -83,7 +83,10 @@ class Page:
             "score": tidy(sum(check.points for check in checks)),
             "max_score": tidy(challenge.points),
             "passed": [check.as_json() for check in checks if check.passed],
-            "failed": [[check.as_json() for check in same] for same in alike_failures(checks)],
+            "failed": [
+                [check.as_json() | {"advice": advice_on(same, checks)} for check in same]
+                for same in alike_failures(checks)
+            ],
             "uses": [cell.place for cell in cells[:-1] if cell in used],
             "printed": _printed(slots, outcomes),
             "error": "" if any(error in check.hint for check in checks) else error,

@@ -45,12 +45,9 @@ export function verdictNodes(reply, allChecks) {
   if (!passed && reply.uses.length) {
     nodes.push(element("p", {}, `This also runs ${reply.uses.join(" and ")}. A mistake there would show here.`));
   }
-  const coreFailed = reply.failed.flat().some((check) => check.tier === "core");
   for (const alike of reply.failed) {
     nodes.push(...alike.map((check) => claim(check, "Failed")), message(alike[0].hint));
-    if (coreFailed && alike.every((check) => check.tier === "edge")) {
-      nodes.push(element("p", {}, "Mend the core first: this one may fail for the same reason."));
-    }
+    if (alike[0].advice) nodes.push(element("p", {}, alike[0].advice));
   }
   nodes.push(...reply.passed.map((check) => claim(check, "Passed")), message(reply.error));
   if (reply.printed) nodes.push(element("p", { class: "bayes-claim" }, "Printed:"), message(reply.printed));

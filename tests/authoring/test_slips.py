@@ -57,6 +57,7 @@ def mine(tmp_path):
         ("### BEGIN SOLUTION", "### BGEIN SOLUTION", "misspelt marker"),
         (" HIDDEN TESTS", "", "written as a hidden check"),
         ("@checks.run", "", "never runs"),
+        ('\\"stake\\": stake,', "'stake': stake, 'source': rng,", "must return a dict"),
         (
             '\\"stake\\": stake,',
             "'stake': stake, 'p': chance * prize - (1 - chance) * stake,",

@@ -70,6 +70,13 @@ def test_a_wrong_answer_a_hint_a_right_one_a_reload_and_a_graded_download(page, 
     assert (graded["score"], graded["status"]) == (6, "graded")
 
 
+def test_an_edge_failure_defers_to_a_core_one(page):
+    block = Block(page, "normalize").write("def normalize(weights):\n    return dict(weights)")
+    assert block.press("Check").state == "failed"
+    expect(block.output).to_contain_text("Failed (edge)")
+    expect(block.output).to_contain_text("Mend the core first")
+
+
 def test_output_errors_and_loops(page):
     block = Block(page, "normalize")
     assert block.write("print('<b>hi</b>')\n\n[][0]").press("Run").state == "untried"
