@@ -1,10 +1,19 @@
+import random
 from functools import cache
 from types import SimpleNamespace
 
 import pytest
 from support import can_confine, lacking
 
+from autograder.classroom import secret
 from autograder.publish.page import load_solutions
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    """A class's secret decides its draws and hidden inputs, so each test always gets the same."""
+    chance = random.Random(item.nodeid)
+    secret.secrets = SimpleNamespace(token_hex=lambda size: chance.randbytes(size).hex())
 
 
 @pytest.fixture(scope="session")
