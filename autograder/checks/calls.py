@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from autograder.checks.values import CheckFailed, NotPlain, plain, show
+from autograder.checks.values import CheckFailed, NotPlain, WrongForm, plain, show
 
 SHOWN_STEPS = 4
 
@@ -24,17 +24,23 @@ class Result:
     steps: list[Callable[[], str]] = field(default_factory=list)
 
     def fail(self, *reasons: str) -> NoReturn:
+        raise CheckFailed(self._message(*reasons))
+
+    def _wrong_form(self, reason: str) -> NoReturn:
+        raise WrongForm(self._message(reason))
+
+    def _message(self, *reasons: str) -> str:
         lines = [f"{self.describe()} gave {show(self.value)}.", *reasons]
         if self.value is None:
             lines.append("A function gives None when it ends without reaching a `return`.")
-        raise CheckFailed("\n".join(filter(None, lines)))
+        return "\n".join(filter(None, lines))
 
     def plain(self) -> Any:
         """The value as built-in numbers, text, lists and dicts."""
         try:
             return plain(self.value)
         except NotPlain as kind:
-            self.fail(f"Expected numbers, text, lists, arrays or dicts, but found a {kind}.")
+            self._wrong_form(f"Expected numbers, text, lists, arrays or dicts, but found a {kind}.")
 
     def number(self) -> float:
         """The value, which must be one finite number."""
@@ -47,25 +53,25 @@ class Result:
         try:
             array = np.array(self.plain())
         except ValueError:
-            self.fail(f"Expected {wanted}, but the rows differ in length.")
+            self._wrong_form(f"Expected {wanted}, but the rows differ in length.")
         if array.dtype.kind not in "biuf":
-            self.fail(f"Expected {wanted}.")
+            self._wrong_form(f"Expected {wanted}.")
         if array.ndim != len(shape) or any(
             size not in (None, found) for size, found in zip(shape, array.shape, strict=True)
         ):
-            self.fail(f"Expected {wanted}, but the shape is {array.shape}.")
+            self._wrong_form(f"Expected {wanted}, but the shape is {array.shape}.")
         if not np.isfinite(array).all():
-            self.fail("Expected finite numbers, with no NaN or infinity.")
+            self._wrong_form("Expected finite numbers, with no NaN or infinity.")
         return array.astype(np.float64)
 
     def __getitem__(self, key: Any) -> "Result":
         whole = self.plain()
         if not isinstance(whole, dict | list):
-            self.fail(f"Expected a {'dict' if isinstance(key, str) else 'sequence'}.")
+            self._wrong_form(f"Expected a {'dict' if isinstance(key, str) else 'sequence'}.")
         try:
             return Result(whole[key], lambda: f"{self.describe()}[{key!r}]")
         except (LookupError, TypeError):
-            self.fail(f"It has no item {key!r}.")
+            self._wrong_form(f"It has no item {key!r}.")
 
     def derived(self, what: str, value: Any) -> "Result":
         """Something that the check worked out from this result, such as "the sum"."""

@@ -18,6 +18,10 @@ class CheckFailed(AssertionError):
     """An answer broke a property. The message is written for the learner."""
 
 
+class WrongForm(CheckFailed):
+    """An answer has the wrong type or shape. The message says nothing of the right value."""
+
+
 class NotPlain(TypeError):
     """A value is not made of numbers, text, sequences and dicts."""
 

@@ -7,7 +7,7 @@ from autograder.execution.records import Limits
 from autograder.grading.explain import explain
 from autograder.grading.grade import Outcomes, grade
 from autograder.grading.results import CheckResult
-from autograder.grading.secrecy import censored, without_keys
+from autograder.grading.secrecy import censored
 from autograder.grading.suspicion import signs_of_tampering
 from autograder.notebooks.merge import Merged, Slot
 from autograder.notebooks.recognise import is_untouched
@@ -43,7 +43,7 @@ def notebook_result(
     return NotebookResult(
         name=notebook.name,
         readable=True,
-        checks=without_keys(graded.checks, source),
+        checks=graded.checks,
         auto_scores={c.grade_id: scores[c.grade_id] for c in source.cells if c.grade_id in scores},
         no_response=blank,
         work=work_digests(source, slots),

@@ -3,7 +3,8 @@
 from autograder.execution.records import Failure, Frame, Limits, Outcome
 from autograder.notebooks.merge import Slot
 
-_ASSERTIONS = ("AssertionError", "CheckFailed")
+_ASSERTIONS = ("AssertionError", "CheckFailed", "WrongForm")
+_MISFITS = ("KeyError", "IndexError", "TypeError", "AttributeError", "ValueError")
 
 
 def is_assertion(failure: Failure, slots: list[Slot]) -> bool:
@@ -24,7 +25,8 @@ def explain(outcome: Outcome, slots: list[Slot], limits: Limits) -> str:
     failure = outcome.failure
     if failure and outcome.ending == "raised" and is_assertion(failure, slots):
         return failure.message or _failed_line(failure, slots)
-    lines = [what_happened(outcome, limits), own_line(failure, slots)]
+    where = own_line(failure, slots) or _checks_line(failure, slots)
+    lines = [what_happened(outcome, limits), where]
     return "\n".join(filter(None, [*lines, *(failure.notes if failure else ())]))
 
 
@@ -54,6 +56,20 @@ def shown_line(failure: Failure, slots: list[Slot]) -> str:
             if slot.is_students or any(text == line.strip()[:200] for line in shown):
                 return text
     return ""
+
+
+def _checks_line(failure: Failure | None, slots: list[Slot]) -> str:
+    """A visible check that trips over the answer, as on a misspelt key, shows what it wanted."""
+    if not (failure and failure.kind in _MISFITS and (text := shown_line(failure, slots))):
+        return ""
+    if not ((slot := _slot(failure.frames[-1], slots)) and slot.cell.is_check):
+        return ""
+    doubt = (
+        "Is that key there, spelt just so?"
+        if failure.kind == "KeyError"
+        else "Is its type or shape as asked?"
+    )
+    return f"The check could not use your answer in this line. {doubt}\n    {text}"
 
 
 def _failed_line(failure: Failure, slots: list[Slot]) -> str:

@@ -3,6 +3,7 @@
 from autograder.execution.records import Limits, Outcome
 from autograder.grading.explain import explain, is_assertion, own_frame, own_line, what_happened
 from autograder.grading.results import CheckResult, Graded, Verdict
+from autograder.grading.secrecy import without_key
 from autograder.notebooks.merge import Slot
 from autograder.notebooks.recognise import is_untouched
 from autograder.notebooks.source import Challenge, Check, Source
@@ -10,7 +11,14 @@ from autograder.notebooks.source import Challenge, Check, Source
 Outcomes = dict[int, Outcome]  # By slot.
 
 
-def grade(source: Source, slots: list[Slot], outcomes: Outcomes, limits: Limits) -> Graded:
+def grade(
+    source: Source,
+    slots: list[Slot],
+    outcomes: Outcomes,
+    limits: Limits,
+    *,
+    tell_keys: bool = False,
+) -> Graded:
     challenges = {challenge.id: challenge for challenge in source.challenges}
     position = {slot.original.grade_id: at for at, slot in enumerate(slots) if slot.original}
     checks, doubts = [], []
@@ -23,6 +31,8 @@ def grade(source: Source, slots: list[Slot], outcomes: Outcomes, limits: Limits)
         if points is None or points < check.cell.points:
             challenge = challenges.get(check.challenge)
             verdict, hint = _diagnose(outcome, challenge, slots, outcomes, limits)
+            if verdict == "wrong" and challenge and challenge.draw and not tell_keys:
+                hint = without_key(hint, outcome, check)
         doubts += _doubts(check, outcome, passed=points is not None)
         checks.append(CheckResult.of(check, verdict, points or 0, hint))
     doubts += _replaced(outcomes)

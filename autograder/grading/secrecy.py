@@ -5,10 +5,9 @@ from dataclasses import replace
 
 from autograder.execution.records import Outcome
 from autograder.grading.explain import own_frame, shown_line
-from autograder.grading.results import CheckResult
 from autograder.notebooks import regions
 from autograder.notebooks.merge import Slot
-from autograder.notebooks.source import Source
+from autograder.notebooks.source import Check, Source
 
 WITHHELD = "(The message is withheld, since it could quote a hidden test.)"
 _STRING = re.compile(r"""[fbr]?("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')""")
@@ -52,20 +51,12 @@ def censored(outcome: Outcome, slots: list[Slot], secrets: list[str]) -> Outcome
     return outcome
 
 
-def without_keys(checks: list[CheckResult], source: Source) -> list[CheckResult]:
+def without_key(hint: str, outcome: Outcome, check: Check) -> str:
     """An applied challenge's right answer could simply be typed in next time, so it is cut."""
-    keyed = {
-        check.cell.grade_id: check.cell.source
-        for challenge in source.challenges
-        for check in challenge.checks
-        if challenge.draw and regions.hidden(check.cell.source)
-    }
-    return [
-        replace(check, hint=_as_written(check.hint, keyed[check.grade_id]))
-        if check.grade_id in keyed and check.verdict == "wrong"
-        else check
-        for check in checks
-    ]
+    is_about_form = outcome.failure and outcome.failure.kind == "WrongForm"
+    if is_about_form or not regions.hidden(check.cell.source):
+        return hint
+    return _as_written(hint, check.cell.source)
 
 
 def _as_written(hint: str, code: str) -> str:

@@ -17,7 +17,6 @@ from autograder.grading.explain import explain
 from autograder.grading.grade import Outcomes, grade
 from autograder.grading.plan import cells_to_run
 from autograder.grading.results import advice_on, alike_failures, overall, tidy
-from autograder.grading.secrecy import without_keys
 from autograder.learner import charts
 from autograder.learner.needs import needed, with_needs
 from autograder.notebooks.cells import Cell
@@ -73,7 +72,7 @@ class Page:
         cells = _answer_cells(source, request)
         slots = around(source, cells, [challenge], marked=challenge)
         outcomes = self._execute(source, slots, {})
-        checks = without_keys(grade(source, slots, outcomes, LIMITS).checks, source)
+        checks = grade(source, slots, outcomes, LIMITS).checks
         error = _first_error(slots, outcomes)
         # What only the stub names is a default, which the checks replace with their own.
         added = set(request["code"].splitlines()) - set(challenge.stub.splitlines())

@@ -16,7 +16,6 @@ from autograder.grading.explain import explain
 from autograder.grading.grade import Outcomes, grade
 from autograder.grading.plan import cells_to_run
 from autograder.grading.results import CheckResult, tidy
-from autograder.grading.secrecy import without_keys
 from autograder.learner.classwork import (
     chapter_of,
     files_named,
@@ -87,7 +86,7 @@ def check_file(path: Path, sources: list[Source], seconds: float) -> Report:
         cells = cells_to_run(run.source, run.slots, isolate_checks=is_script)
         with runner.folder(run.files) as start:
             outcomes = run_all(start, cells, limits)
-        checks += without_keys(grade(run.source, run.slots, outcomes, limits).checks, run.source)
+        checks += grade(run.source, run.slots, outcomes, limits).checks
         notes += run.notes + _stray_errors(run.slots, outcomes, limits)
     hints = {check.hint for check in checks}
     return Report(

@@ -16,7 +16,7 @@ from autograder.execution.inprocess import run_here
 from autograder.execution.records import LEARNER_LIMITS, Outcome
 from autograder.grading.grade import grade
 from autograder.grading.plan import cells_to_run
-from autograder.grading.secrecy import without_keys
+from autograder.grading.results import CheckResult
 from autograder.learner.check import Report
 from autograder.learner.classwork import chapter_of, only_visible, teacher_checks, teachers_own
 from autograder.notebooks.cells import Cell, read_cells
@@ -26,17 +26,13 @@ from autograder.notebooks.source import Challenge, Source
 
 
 def check_memory(shell: Any, sources: list[Source], wanted: Sequence[str]) -> Report:
-    names = wanted or shell.user_ns.keys()
     path, saved = _saved_notebook()
     ours = chapter_of(saved, sources)
     own = teachers_own(path, saved, ours)
     if own.challenges:
         sources = [own.only([*(ours.challenges if ours else ()), *own.challenges])]
-    known = {each.id for source in sources for each in source.challenges}
-    if strangers := set(wanted) - known:
-        near = [f"Did you mean `{name}`?" for name in get_close_matches(min(strangers), known, 1)]
-        advice = near[0] if near else "Give the name that it defines."
-        raise UserError(f"There is no challenge `{min(strangers)}`. {advice}")
+    _require_known(wanted, sources)
+    names = wanted or shell.user_ns.keys()
     source = max(sources, key=lambda s: sum(each.id in names for each in s.challenges))
     asked = [each for each in source.challenges if not wanted or each.id in wanted]
     held = [each for each in asked if {each.id, each.case_name or each.id} <= shell.user_ns.keys()]
@@ -48,7 +44,12 @@ def check_memory(shell: Any, sources: list[Source], wanted: Sequence[str]) -> Re
         notes.append(f"Not checked, since its cells have not been run to their end: {unrun}.")
     if not chosen:
         raise UserError(" ".join(notes))
+    notes += only_visible([each for each in chosen if each in own.challenges])
+    checks = _run_checks(shell, source, chosen)
+    return Report(source.assignment, chosen, checks, notes, is_partial=bool(unrun))
 
+
+def _run_checks(shell: Any, source: Source, chosen: list[Challenge]) -> list[CheckResult]:
     history = _cells_run_so_far(shell)
     position = {filename: str(at) for at, filename in enumerate(history)}
     checks = [Slot(check.cell, check.cell) for each in chosen for check in each.checks]
@@ -62,9 +63,15 @@ def check_memory(shell: Any, sources: list[Source], wanted: Sequence[str]) -> Re
         lambda f: own_cell(f) or position.get(f),
     )
     _require_given_cells(source, outcomes.values())
-    notes += only_visible([each for each in chosen if each in own.challenges])
-    graded = without_keys(grade(source, slots, outcomes, LEARNER_LIMITS).checks, source)
-    return Report(source.assignment, chosen, graded, notes, is_partial=bool(unrun))
+    return grade(source, slots, outcomes, LEARNER_LIMITS).checks
+
+
+def _require_known(wanted: Sequence[str], sources: list[Source]) -> None:
+    known = {each.id for source in sources for each in source.challenges}
+    if strangers := set(wanted) - known:
+        near = [f"Did you mean `{name}`?" for name in get_close_matches(min(strangers), known, 1)]
+        advice = near[0] if near else "Give the name that it defines."
+        raise UserError(f"There is no challenge `{min(strangers)}`. {advice}")
 
 
 def _require_given_cells(source: Source, outcomes: Iterable[Outcome]) -> None:
