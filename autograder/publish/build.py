@@ -1,8 +1,12 @@
 """Build the book as a site, and as a PDF."""
 
+import io
 import os
+import re
 import shutil
+import sys
 import time
+from contextlib import redirect_stderr
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -41,27 +45,39 @@ def _sphinx(builder: str, jobs: int, solutions: bool) -> Path:
     site = (BUILD / f"{builder}-{'full' if solutions else 'class'}").resolve()
     course.put_our_programs_on_path()
     os.environ.update(ONE_THREAD)  # The pages' kernels already share the cores.
+    shutil.rmtree(site / "reports", ignore_errors=True)  # An earlier failure's tracebacks.
     began = time.time()
-    status = build_sphinx(
-        course.ROOT,
-        site,
-        path_config=str(course.ROOT / "_config.yml"),
-        noconfig=True,
-        confoverrides={
-            "latex_individualpages": False,
-            "external_toc_path": str(course.ROOT / "_toc.yml"),
-            "bayes_solutions": solutions,
-        },
-        builder=builder,
-        quiet=True,  # The extension says what is happening, in fewer words.
-        warningiserror=True,
-        keep_going=True,
-        jobs=jobs,
-    )
+    with redirect_stderr(io.StringIO()) as warnings:
+        status = build_sphinx(
+            course.ROOT,
+            site,
+            path_config=str(course.ROOT / "_config.yml"),
+            noconfig=True,
+            confoverrides={
+                "latex_individualpages": False,
+                "external_toc_path": str(course.ROOT / "_toc.yml"),
+                "bayes_solutions": solutions,
+                # On an exception Sphinx forgets every page. A warning fails the build too.
+                "nb_execution_raise_on_error": False,
+            },
+            builder=builder,
+            quiet=True,  # The extension says what is happening, in fewer words.
+            warningiserror=True,
+            keep_going=True,
+            jobs=jobs,
+        )
+    sys.stderr.write(_causes(warnings.getvalue()))
     if status:
-        forget_failed_build(site, BUILD / ".doctrees", began)
+        forget_failed_build(site, BUILD / ".doctrees", began, warnings.getvalue())
         raise UserError("The book did not build cleanly. Mend what the messages above name.")
     return site
+
+
+def _causes(warnings: str) -> str:
+    """Once a cell has failed, so does every number that the prose quotes after it."""
+    if "[mystnb.exec]" not in warnings:
+        return warnings
+    return re.sub(r"^.*\[mystnb\.eval\].*\n", "", warnings, flags=re.M)
 
 
 def _replace_site(site: Path, out: Path) -> None:

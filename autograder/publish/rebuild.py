@@ -13,6 +13,8 @@ from autograder.notebooks.draws import draws_path
 from autograder.notebooks.source import Source
 
 _LOADED = re.compile(r"""load_solutions\(\s*["'](\w+)["']""")
+_WARNED_AT = re.compile(r"^(.*?)(?:WARNING|ERROR|CRITICAL): ", re.M)
+_PAGE = re.compile(r".*/(book/[\w/]+)\.(?:md|ipynb)\b")
 _STAMP = ".shared"  # In the site. It is as old as the last change that shows on every page.
 
 
@@ -71,9 +73,12 @@ def _shared(env: BuildEnvironment) -> list[object]:
     return [*(sorted(each.items()) for each in tables), *(file.read_bytes() for file in files)]
 
 
-def forget_failed_build(site: Path, doctrees: Path, began: float) -> None:
+def forget_failed_build(site: Path, doctrees: Path, began: float, warnings: str) -> None:
     """Sphinx would remember the faulty pages as built, and pass next time without a word."""
     (site / _STAMP).unlink(missing_ok=True)
+    places = [_PAGE.search(place) for place in _WARNED_AT.findall(warnings)]
+    # A fault that names no page could be that of any which has just run.
+    faulty = {doctrees / f"{place[1]}.doctree" for place in places if place}
     for page in doctrees.rglob("*.doctree"):
-        if page.stat().st_mtime >= began:
+        if page.stat().st_mtime >= began and (page in faulty or not (places and all(places))):
             page.unlink()

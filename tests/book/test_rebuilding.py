@@ -15,6 +15,16 @@ PAGES = {
     "other_borrower": '# Four\n\n`load_solutions("01_bayes_rule", globals())`, `normalize`',
     "aloof": "# Three",
 }
+BROKEN_CELL = """---
+file_format: mystnb
+kernelspec: {name: python3, display_name: Python}
+---
+# Two
+
+```{code-cell}
+1 / 0
+```
+"""
 
 
 def small_book(root, vendored):
@@ -64,8 +74,11 @@ def test_a_rebuild(tmp_path, libraries):
     assert "in_support" in shown("01_bayes_rule").read_text("utf-8")
     assert shown("aloof").stat().st_mtime == written
 
-    (tmp_path / "book/borrower.md").write_text("# Two\n\n```{no-such-directive}\n```")
-    assert pages_run(status=2) == pages_run(status=2) == {"borrower"}
+    for fault in ["# Two\n\n```{no-such-directive}\n```", BROKEN_CELL]:
+        (tmp_path / "book/borrower.md").write_text(fault)
+        (tmp_path / "book/other_borrower.md").touch()
+        assert pages_run(status=2) == {"borrower", "other_borrower"}
+        assert pages_run(status=2) == {"borrower"}
     (tmp_path / "book/borrower.md").write_text("# Retitled")
     assert pages_run() == {"borrower"}
     assert "Retitled" in shown("aloof").read_text("utf-8")  # In its menu.
