@@ -16,7 +16,7 @@ def lay_out(folder: Path) -> list[Path]:
 def open_lab(folder: Path) -> int:
     """Run JupyterLab until it is closed, and return its exit status."""
     course.put_our_programs_on_path()
-    # These settings hide nbgrader's menus, which are for teachers.
+    # These settings turn off nbgrader's menus and services, which are for teachers.
     settings = [str(Path(__file__).with_name("jupyter")), os.environ.get("JUPYTER_CONFIG_PATH")]
     os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, settings))
     with subprocess.Popen([sys.executable, "-m", "jupyterlab", "--allow-root"], cwd=folder) as lab:
