@@ -56,13 +56,13 @@ def unpacked(name: str, entry: Entry) -> dict[str, Entry]:
         archive = zipfile.ZipFile(io.BytesIO(entry.read()))
         inner = [_zipped(Path(name), archive, each) for each in archive.infolist()]
         is_big = len(inner) > MAX_INNER_ENTRIES or sum(e.size for e in inner) > MAX_INNER_BYTES
-        for each in () if is_big else inner:
-            each.read()
+        # Read now, so that damage is found before any of it is filed.
+        read = [] if is_big else [replace(e, read=partial(bytes, e.read())) for e in inner]
     except Exception as error:  # Each way of packing has errors of its own.
         raise ValueError("it is damaged, locked, or points outside its folder") from error
     if is_big:
         raise ValueError(too_big)
-    files = (e for e in inner if not (e.name.endswith("/") or _LITTER.search(e.name)))
+    files = (e for e in read if not (e.name.endswith("/") or _LITTER.search(e.name)))
     return {f"{name[:-4]}/{each.name}": replace(each, saved=entry.saved) for each in files}
 
 

@@ -13,6 +13,8 @@ from autograder.notebooks.draws import Draws, draws_path, read_draws
 
 EXAMPLE = course.ROOT / "examples"
 _CONFIG = """\
+from pathlib import Path
+
 c = get_config()  # noqa: F821
 
 # Seconds allowed for one cell.
@@ -30,6 +32,10 @@ c.GenerateFeedback.preprocessors = [
     # Tracebacks quote the tests too.
     "nbgrader.preprocessors.ClearOutput",
 ]
+
+# This keeps the formgrader's keyboard shortcuts working offline.
+if (page := Path(__file__).with_name(".formgrader.j2")).exists():
+    c.HTMLExporter.template_file = str(page)
 """
 
 
@@ -55,6 +61,7 @@ def init(folder: Path, chapters: Sequence[str], example: bool) -> list[str]:
             shutil.copyfile(answers_path(chapter), answers_path(target))
     if not (config := folder / "nbgrader_config.py").exists():
         config.write_text(_CONFIG)
+        shutil.copyfile(Path(__file__).with_name("formgrader.j2"), folder / ".formgrader.j2")
     class_secret(folder)
     (folder / "submitted").mkdir(exist_ok=True)
     if example:

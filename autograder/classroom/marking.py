@@ -15,7 +15,7 @@ from autograder.execution.session import run_all
 from autograder.grading.grade import Outcomes, grade
 from autograder.grading.plan import cells_to_run
 from autograder.grading.results import CheckResult
-from autograder.notebooks.editions import case_held
+from autograder.notebooks.editions import cases_held
 from autograder.notebooks.merge import Slot, merge
 
 
@@ -54,12 +54,9 @@ def mark(assignment: Assignment, handed_in: Files) -> Marked:
         f"`{name}`" for name in assignment.files if handed_in.get(name, files[name]) != files[name]
     ]
     notes = [f"Not as in the source, and restored from it: {', '.join(restored)}."] * bool(restored)
-    held = {
-        challenge.id: found
-        for notebook, choice in zip(assignment.notebooks, choices, strict=True)
-        for challenge in notebook.source.challenges
-        if challenge.draw and (found := case_held(challenge, choice.cells))
-    }
+    held: dict[str, str] = {}
+    for notebook, choice in zip(assignment.notebooks, choices, strict=True):
+        held |= cases_held(notebook.source, choice.cells)
     return Marked(results, notes, without_clashes({**files, **executed}, first=executed), held)
 
 
@@ -70,8 +67,8 @@ def failed_by_solution(assignment: Assignment) -> dict[str, list[CheckResult]]:
         for notebook in assignment.notebooks:
             slots = merge(notebook.source, list(notebook.source.cells)).slots
             outcomes = _run(assignment, notebook, slots, start)
-            checks = grade(notebook.source, slots, outcomes, assignment.limits).checks
-            failed[notebook.name] = [check for check in checks if not check.passed]
+            graded = grade(notebook.source, slots, outcomes, assignment.limits, tell_keys=True)
+            failed[notebook.name] = [check for check in graded.checks if not check.passed]
     return failed
 
 

@@ -1,10 +1,12 @@
 """Fill in a self-contained HTML page, in which users' text stays text."""
 
 from functools import cache, lru_cache
+from html import unescape
 from keyword import kwlist
+from xml.etree.ElementTree import tostring
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from latex2mathml.converter import convert
+from latex2mathml.converter import convert_to_element
 from markupsafe import Markup, escape
 from mistune import HTMLRenderer, create_markdown
 from pygments import highlight
@@ -42,9 +44,14 @@ class _WithMathematics(HTMLRenderer):
 
     def inline_math(self, text: str, display: str = "inline") -> str:
         try:
-            return convert(text, display=display)
+            math = convert_to_element(text, display=display)
         except Exception:  # TeX that it does not know is still readable as TeX.
             return f"<code>{escape(text)}</code>"
+        # The library's own `convert` would let `\text{<b>}` through as markup.
+        for part in math.iter():
+            part.text = part.text and unescape(part.text)
+            part.attrib = {name: unescape(v) for name, v in part.attrib.items() if name != "href"}
+        return tostring(math, encoding="unicode", short_empty_elements=False)
 
     def block_math(self, text: str) -> str:
         return self.inline_math(text, "block")
@@ -81,7 +88,7 @@ def _python(code: str) -> str:
 
 @lru_cache(maxsize=512)
 def _prose(text: str) -> str:
-    """The instructor's Markdown, less the folded hints. A student's text is never rendered."""
+    """A teacher's Markdown, less the folded hints. A student's text is never rendered."""
     return Markup(_markdown(without_hints(text)))
 
 

@@ -10,12 +10,18 @@ from autograder.classroom.drawing import Edition, draw_edition, key_table
 from autograder.classroom.files import replace_folder, write_whole
 from autograder.classroom.folder import ClassFolder
 from autograder.classroom.gradebook import define_assignment, open_gradebook
-from autograder.classroom.sources import read_versions, supporting_files
+from autograder.classroom.marking import failed_by_solution
+from autograder.classroom.sources import (
+    other_language,
+    read_variants,
+    read_versions,
+    supporting_files,
+)
 from autograder.classroom.submissions import read_submission
 from autograder.notebooks.cells import salvage_cells
 from autograder.notebooks.copies import without_copies
 from autograder.notebooks.draws import Draws, draws_path, read_draws
-from autograder.notebooks.editions import Draw, case_held, signature
+from autograder.notebooks.editions import Draw, cases_held, other_cases
 from autograder.notebooks.source import Source
 
 
@@ -31,7 +37,7 @@ def release(folder: ClassFolder, name: str, edition: Edition, students: Sequence
     before = read_draws(record)
     sources = [each.source for each in versions.values()]
     draws = draw_edition(folder, name, sources, before, edition, students)
-    notes = _warn_of_change(folder, name, sources, draws)
+    notes = _warn_of_change(folder, name, sources, before, draws)
     # First of all, since nothing may be handed out that has not been recorded.
     if draws.seed is not None or draws.public.cases or record.exists():
         write_whole(record, draws.to_bytes())
@@ -59,33 +65,44 @@ def release(folder: ClassFolder, name: str, edition: Edition, students: Sequence
         if (stale := folder.path("release", name, reader)).is_dir():
             replace_folder(stale, {})
             stale.rmdir()
+    notes += _warn_of_faulty_checks(folder, name, versions)
     return Released(folder.path("release", name, "STUDENT" if draws.each_student else "."), notes)
 
 
 def for_the_class(versions: dict[Path, Versions], draws: Draws) -> dict[Path, Versions]:
     """The gradebook has room for one version: the class's, or else the public one."""
-    draw = draws.released_to("") or draws.public
+    draw = draws.graded_against("")
     return {path: each.with_draw(draw) for path, each in versions.items()}
 
 
+def _warn_of_faulty_checks(
+    folder: ClassFolder, name: str, versions: dict[Path, Versions]
+) -> list[str]:
+    if other_language(folder, name):
+        return []
+    assignment = read_variants(folder, name, versions, confined=False).assignment_of("")
+    return [
+        f"The solution in {notebook}.ipynb fails `{check.grade_id}`, and so may a right answer. "
+        f"Mend the source and release again before you hand it out.\n{check.hint}"
+        for notebook, checks in failed_by_solution(assignment).items()
+        for check in checks
+    ]
+
+
 def _warn_of_change(
-    folder: ClassFolder, name: str, sources: Sequence[Source], now: Draws
+    folder: ClassFolder, name: str, sources: Sequence[Source], before: Draws, now: Draws
 ) -> list[str]:
     def has_other_numbers(student: str) -> bool:
-        cases = (now.released_to(student) or now.public).cases
+        if (draw := now.graded_against(student)).cases == before.graded_against(student).cases:
+            return False
         place = folder.path("submitted", name, student)
         files = read_submission(student, place, folder.submitted, folder.layout.ignore).files
         cells = [
             c for n, content in files.items() if is_notebook(n) for c in salvage_cells(content)
         ]
-        return any(
-            case_held(each, cells) not in (None, signature(cases[each.id]))
-            for source in sources
-            for each in source.challenges
-            if each.id in cases
-        )
+        return any(other_cases(draw, cases_held(source, cells)) for source in sources)
 
-    moved = list(filter(has_other_numbers, folder.students(name))) if now.public.cases else []
+    moved = list(filter(has_other_numbers, folder.students(name)))
     if not moved:
         return []
     return [

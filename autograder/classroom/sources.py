@@ -55,17 +55,24 @@ def read_variants(
     return Variants(assignment, read_draws(draws_path(folder.root, name)))
 
 
-def require_python(folder: ClassFolder, name: str) -> None:
+def other_language(folder: ClassFolder, name: str) -> str:
+    """Says which notebook is not in Python; empty if all are."""
     for path in course.notebooks_in(folder.path("source", name)):
         read_cells(path)  # For its plain words on a file that is no notebook.
         metadata = json.loads(path.read_bytes()).get("metadata", {})
         kernel = metadata.get("kernelspec", {})
         language = kernel.get("language") or metadata.get("language_info", {}).get("name")
         if language and not language.lower().startswith("python"):
-            raise UserError(
-                f"{path} uses the kernel '{kernel.get('name')}' ({language}), and `bayes grade` "
-                "runs only Python. Grade this assignment with `nbgrader autograde`."
-            )
+            return f"{path} uses the kernel '{kernel.get('name')}' ({language})"
+    return ""
+
+
+def require_python(folder: ClassFolder, name: str) -> None:
+    if other := other_language(folder, name):
+        raise UserError(
+            f"{other}, and `bayes grade` runs only Python. "
+            "Grade this assignment with `nbgrader autograde`."
+        )
 
 
 def _private_paths(folder: ClassFolder) -> tuple[str, ...]:

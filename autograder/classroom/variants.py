@@ -5,7 +5,7 @@ from functools import cached_property
 
 from autograder.classroom.assignment import Assignment
 from autograder.notebooks.draws import Draws
-from autograder.notebooks.editions import Draw, signature, varied
+from autograder.notebooks.editions import Draw, other_cases, signature, varied
 
 
 @dataclass(frozen=True)
@@ -19,11 +19,12 @@ class Variants:
     assignment: Assignment  # As the source has it.
     draws: Draws
 
-    def draw_of(self, student: str) -> Draw:
-        return self.draws.released_to(student) or self.draws.public
-
     def assignment_of(self, student: str) -> Assignment:
-        return self._with(self.draw_of(student)) if self.draws.each_student else self._shared
+        return (
+            self._with(self.draws.graded_against(student))
+            if self.draws.each_student
+            else self._shared
+        )
 
     def mismatch(self, student: str, held: dict[str, str]) -> Mismatch | None:
         """`held` has the signature of each case that the student's notebook spells out."""
@@ -32,10 +33,7 @@ class Variants:
                 "No variant was released under this id, so the public edition's numbers were used.",
                 "Add them to the roster and release again, or correct the id.",
             )
-        own = self.draw_of(student).cases
-        for challenge, found in held.items():
-            if challenge not in own or found == signature(own[challenge]):
-                continue
+        for challenge, found in other_cases(self.draws.graded_against(student), held).items():
             plain_fact = (
                 f"The numbers in this notebook for `{challenge}` are not those released to this "
                 "student, which are the ones that it was graded against."
@@ -54,7 +52,7 @@ class Variants:
 
     @cached_property
     def _shared(self) -> Assignment:
-        return self._with(self.draw_of(""))
+        return self._with(self.draws.graded_against(""))
 
     @cached_property
     def _owners(self) -> dict[tuple[str, str], Draw]:

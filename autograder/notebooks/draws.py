@@ -35,6 +35,9 @@ class Draws:
             return self.public
         return self.latest.get((self.seed, student if self.each_student else ""))
 
+    def graded_against(self, student: str) -> Draw:
+        return self.released_to(student) or self.public
+
     def to_bytes(self) -> bytes:
         head = {"format": FORMAT, **{name: getattr(self, name) for name in _SETTINGS}}
         draws = ",\n".join(json.dumps(vars(draw)) for draw in self.draws)

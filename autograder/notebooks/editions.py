@@ -71,6 +71,18 @@ def case_held(challenge: Challenge, handed_in: list[Cell]) -> str | None:
     return None
 
 
+def cases_held(source: Source, handed_in: list[Cell]) -> dict[str, str]:
+    """By challenge."""
+    held = {each.id: case_held(each, handed_in) for each in source.challenges if each.draw}
+    return {name: found for name, found in held.items() if found}
+
+
+def other_cases(draw: Draw, held: dict[str, str]) -> dict[str, str]:
+    """Those of the cases held that are not this draw's."""
+    own = {name: signature(case) for name, case in draw.cases.items()}
+    return {name: found for name, found in held.items() if own.get(name, found) != found}
+
+
 def _facts(case: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in case.items() if name != "story"}
 

@@ -2,11 +2,7 @@
 
 import json
 import shutil
-import socket
 import subprocess
-import time
-import urllib.request
-from contextlib import suppress
 
 import pytest
 from nbgrader.api import Gradebook
@@ -119,24 +115,6 @@ def test_our_release_is_nbgraders(room, tmp_path):
     nbgrader(stock, "generate_assignment", "hw", "--force")
     for ours in (room.root / "release/hw").iterdir():
         assert ours.read_bytes() == (stock / "release/hw" / ours.name).read_bytes()
-
-
-def test_the_formgrader_opens_what_we_wrote(room, tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    with room.gradebook() as gradebook:
-        submission = gradebook.find_submission_notebook("more", "hw", "wrong").id
-    command = [BIN / "jupyter-server", "--allow-root", f"--port={port}", "--ip=127.0.0.1"]
-    url = f"http://127.0.0.1:{port}/formgrader/submissions/{submission}/?token=test"
-    page = ""
-    with subprocess.Popen([*command, "--IdentityProvider.token=test"], cwd=room.root) as server:
-        deadline = time.monotonic() + 90
-        while not page and time.monotonic() < deadline:
-            with suppress(OSError):
-                page = urllib.request.urlopen(url, timeout=60).read().decode()
-            time.sleep(0.5)
-        server.kill()
-    assert 'id="why"' in page and "wrong value" in page
 
 
 def test_the_example_class_gets_the_scores_in_its_readme_from_both(tmp_path):

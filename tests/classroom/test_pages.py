@@ -1,10 +1,10 @@
-"""Code on a feedback page is coloured, and is otherwise as the student wrote it."""
+"""Code and mathematics on a feedback page are styled, and are otherwise as they were written."""
 
 from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.classroom.pages import _python
+from autograder.classroom.pages import _prose, _python
 
 
 def parsed(code):
@@ -27,3 +27,10 @@ def test_keywords_strings_and_comments_are_told_apart():
 @given(st.lists(st.sampled_from([*"'\"\\#\n <&é", '"""', "if", "x", "<script>"])).map("".join))
 def test_no_text_is_lost_or_becomes_markup(code):
     assert parsed(code).text.strip("\n") == code.strip("\n")
+
+
+def test_text_within_mathematics_stays_text():
+    page = _prose(r"$\text{if <b>so} \href{javascript:x}{y} \le \alpha$")
+    math = BeautifulSoup(page, "html.parser").math
+    assert math.text.split() == ["if", "<b>soy≤\N{GREEK SMALL LETTER ALPHA}"]
+    assert not math.select("b, [href]")

@@ -200,3 +200,25 @@ def test_feedback_does_not_give_an_applied_challenges_key_away(room, tmp_path):
 def test_however_a_check_words_the_key_it_is_cut(hint, told):
     code = 'check(f"Expected {p}", f"The best arm is {arm}.", "Use all "\n    "3 tests.")'
     assert _as_written(hint, code) == told
+
+
+@pytest.mark.parametrize(
+    ("key", "told"),
+    [
+        ("{'gian': 3, 'bet': True}", ["Is that key there", "It has no item 'gain'."]),
+        ("3.5", ["Is its type or shape as asked?", "Expected a dict."]),
+    ],
+)
+def test_feedback_says_what_is_wrong_with_the_form_of_an_applied_answer(room, key, told):
+    room.release()
+    room.hand_in("a", typed(room, ".", key))
+    hints = [check["hint"] for check in room.grade()["a"]["checks"] if not check["passed"]]
+    assert all(words in hint for words, hint in zip(told, hints, strict=True))
+    assert 'assert bet["gain"] is not None' in hints[0]
+
+
+def test_release_says_when_the_solution_fails_a_check(room):
+    assert "fails" not in room.release().stderr
+    room.source.write_text(room.source.read_text().replace("gain > 0}", "gain < 0}"))
+    told = room.release().stderr
+    assert "work.ipynb fails `bet-gain_and_decision`" in told and "it should be" in told
