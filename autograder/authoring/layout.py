@@ -16,6 +16,11 @@ def dollar_faults(what: str, text: str) -> Iterator[str]:
         yield f"{what} would show '{prices[0]}' as mathematics. Write 'dollars' in words."
 
 
+def signature_faults(challenge: Challenge) -> Iterator[str]:
+    if f"def {challenge.id}(" in challenge.solution and challenge.id not in challenge.stub:
+        yield f"The stub of `{challenge.id}` has no signature. Put the solution markers inside it."
+
+
 def layout_faults(challenge: Challenge, recorded: Recorded) -> Iterator[str]:
     where = challenge.answer.place
     if not challenge.prompt:
@@ -30,8 +35,7 @@ def layout_faults(challenge: Challenge, recorded: Recorded) -> Iterator[str]:
         if "autograder" in regions.visible(check.cell.source):
             yield f"Students may lack `autograder`: in {check.cell.place}, use it in hidden tests."
     yield from dollar_faults("The prompt", challenge.prompt)
-    if f"def {challenge.id}(" in challenge.solution and challenge.id not in challenge.stub:
-        yield f"The stub made from {where} has no signature. Put the solution markers inside it."
+    yield from signature_faults(challenge)
     core = sum(check.cell.points for check in challenge.checks if check.tier == "core")
     if 2 * core <= challenge.points:
         yield "Most of the points should be for core checks. Move some from the edge checks."

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 
+from autograder import course
 from autograder.errors import UserError
-from autograder.notebooks.cells import Cell
-from autograder.notebooks.copies import secret_lines
+from autograder.notebooks.cells import Cell, read_cells
+from autograder.notebooks.copies import repeats, secret_lines
 
 _VERBS, _NOUNS = ["begin", "start", "end"], ["solution", "hiddentests"]
 _MARKERS = [verb + noun for verb in _VERBS for noun in _NOUNS]
@@ -22,13 +23,20 @@ class Markers:
 
 def refuse_mistakes(path: Path, cells: Sequence[Cell], markers: Markers, *, leaks: bool) -> None:
     """A likely leak should stop a release, but not the grading of what is out already."""
-    if found := list(_mistakes(cells, markers, leaks)):
+    if leaks and path.stem.startswith("Untitled"):
+        raise UserError(
+            f"{path} looks like scratch work, and would be released. Delete or rename it."
+        )
+    beside = course.notebooks_in(path.parent) if leaks else []
+    answers = [cell for each in beside for cell in read_cells(each) if cell.is_answer]
+    if found := list(_mistakes(cells, answers, markers, leaks)):
         raise UserError("\n  ".join([f"{path} needs mending:", *found]))
 
 
-def _mistakes(cells: Sequence[Cell], markers: Markers, leaks: bool) -> Iterator[str]:
+def _mistakes(
+    cells: Sequence[Cell], answers: Sequence[Cell], markers: Markers, leaks: bool
+) -> Iterator[str]:
     first_with_id: dict[str, str] = {}
-    answers = [cell for cell in cells if cell.is_answer]
     for cell in cells:
         found = [*_in_metadata(cell), *_in_regions(cell, markers)]
         found += [*_leaks(cell, markers), *_spare_solution(cell, answers)] if leaks else ()
@@ -84,7 +92,9 @@ def _leaks(cell: Cell, markers: Markers) -> Iterator[str]:
 def _spare_solution(cell: Cell, answers: Sequence[Cell]) -> Iterator[str]:
     """Such as a cell in which the author tried a solution out."""
     for answer in () if cell.is_answer or cell.is_fixed else answers:
-        if cell.defines & answer.defines and any(n in cell.source for n in secret_lines(answer)):
+        lines = secret_lines(answer)
+        is_draft = cell.defines & answer.defines and any(line in cell.source for line in lines)
+        if is_draft or repeats(cell.source, lines):
             yield (
                 f"repeats the solution to `{answer.grade_id}`, and would be released. Delete it, "
                 "or make it read-only if students are meant to have it"

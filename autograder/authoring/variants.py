@@ -6,7 +6,6 @@ import hmac
 import io
 import json
 import random
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import chdir, contextmanager, redirect_stdout, suppress
 from traceback import extract_tb
@@ -22,7 +21,6 @@ from autograder.notebooks.editions import Draw
 from autograder.notebooks.source import Challenge, Source
 
 SECONDS = 30  # For one cell, or one draw.
-_MAGIC = re.compile(r"^[%!][%\w].*", re.M)  # Such as `%matplotlib inline`, which no draw needs.
 
 
 def keyed_seed(secret: bytes, *labels: str) -> int:
@@ -111,7 +109,7 @@ def _execute(
     source: Source, cell: Cell, namespace: dict[str, Any], *harmless: type[Exception]
 ) -> None:
     with _running(source, cell), suppress(*harmless):
-        exec(compile(_MAGIC.sub("", cell.source), cell.place, "exec"), namespace)
+        exec(compile(cell.without_magics, cell.place, "exec"), namespace)
 
 
 @contextmanager

@@ -1,9 +1,11 @@
 """Write an assignment as students get it, and record it in the gradebook."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from autograder.authoring.layout import signature_faults
 from autograder.authoring.release import Versions, notebook_bytes
 from autograder.classroom.choose import is_notebook
 from autograder.classroom.drawing import Edition, draw_edition, key_table
@@ -64,7 +66,8 @@ def release(folder: ClassFolder, name: str, edition: Edition, students: Sequence
     for reader in {".", *(draw.student for draw in draws.draws if draw.student)} - set(readers):
         if (stale := folder.path("release", name, reader)).is_dir():
             replace_folder(stale, {})
-            stale.rmdir()
+            os.removedirs(stale)  # And the student's own folder, if that leaves it empty.
+    notes += [n for source in sources for c in source.challenges for n in signature_faults(c)]
     notes += _warn_of_faulty_checks(folder, name, versions)
     return Released(folder.path("release", name, "STUDENT" if draws.each_student else "."), notes)
 

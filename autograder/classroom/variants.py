@@ -30,7 +30,7 @@ class Variants:
         """`held` has the signature of each case that the student's notebook spells out."""
         if self.draws.released_to(student) is None and self.draws.public.cases:
             return Mismatch(
-                "No variant was released under this id, so the public edition's numbers were used.",
+                "The latest release has no variant for this id, so the public numbers were used.",
                 "Add them to the roster and release again, or correct the id.",
             )
         for challenge, found in other_cases(self.draws.graded_against(student), held).items():

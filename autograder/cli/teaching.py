@@ -6,6 +6,7 @@ import click
 
 from autograder.cli import options
 from autograder.cli.messages import say_waiting, tell
+from autograder.course import ROOT
 from autograder.errors import UserError
 
 
@@ -54,6 +55,11 @@ def release(
     folder = open_folder(course)
     names = folder.assignments(assignments)
     edition = Edition(seed, False if shared else True if roster else None, public)
+    if folder.root == ROOT and (seed is not None or roster):
+        tell(
+            "This is the course itself, whose editions/ is published, keys and all. "
+            "For a class, use a folder from `bayes init`. To go back here, release with --public."
+        )
     with folder.locked(say_waiting):
         known = class_roster(folder.root, roster, names[0] if len(names) == 1 else None)
         students = [student.id for student in known.students]

@@ -45,7 +45,7 @@ def _given_functions(source: Source) -> dict[str, str]:
     return {
         node.name: ast.unparse(node)
         for cell in source.given
-        for node in ast.parse(cell.source).body
+        for node in ast.parse(cell.without_magics).body
         if isinstance(node, ast.FunctionDef | ast.ClassDef)
     }
 

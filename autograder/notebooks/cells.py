@@ -13,6 +13,7 @@ from autograder.notebooks import regions
 
 MAX_FILE_BYTES = 100 * 2**20
 MAX_CELLS = 5000
+_MAGIC = re.compile(r"^[%!][%\w].*", re.M)
 _COMMA = re.compile(r"\s*,\s*")
 _DEFINITION = re.compile(r"^(?:(?:async +)?def +|class +)(\w+)|^(\w+) *(?::[^=\n]+)?=(?!=)", re.M)
 
@@ -74,6 +75,11 @@ class Cell:
         if self.released is not None:
             return self.released
         return regions.stub(self.source) if self.is_answer else regions.visible(self.source)
+
+    @property
+    def without_magics(self) -> str:
+        """For where there is no IPython to run a line such as `%matplotlib inline`."""
+        return _MAGIC.sub("", self.source)
 
     @property
     def has_code(self) -> bool:

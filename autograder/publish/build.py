@@ -66,6 +66,8 @@ def _sphinx(builder: str, jobs: int, solutions: bool) -> Path:
             keep_going=True,
             jobs=jobs,
         )
+    if isinstance(cause := getattr(status, "orig_exc", None), UserError):
+        raise cause
     sys.stderr.write(_causes(warnings.getvalue()))
     if status:
         forget_failed_build(site, BUILD / ".doctrees", began, warnings.getvalue())

@@ -4,7 +4,7 @@ import gc
 import logging
 import os
 import warnings
-from contextlib import chdir
+from contextlib import chdir, suppress
 from pathlib import Path
 from typing import Any
 
@@ -61,4 +61,6 @@ def load_solutions(assignment: str, namespace: dict[str, Any]) -> None:
     (path,) = course.notebooks_in(folder)
     with chdir(folder):
         for cell in read_public(path).definitions:
-            exec(compile(cell.source, f"{path.name}, {cell.place}", "exec"), namespace)
+            # A given cell may try out an applied answer, and those are not run here.
+            with suppress(*[] if cell.is_answer else [NameError]):
+                exec(compile(cell.without_magics, f"{path.name}, {cell.place}", "exec"), namespace)

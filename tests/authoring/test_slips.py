@@ -1,6 +1,7 @@
 """Slips that authors make, none of which may leak an answer or cost a student marks."""
 
 import json
+from textwrap import indent
 
 import jupytext
 import pytest
@@ -73,14 +74,40 @@ def test_release_and_audit_both_name_the_slip(mine, old, new, told):
         assert told in bayes(command, "mine", "--course", mine.parents[2], status=2).output
 
 
-def test_a_scratch_cell_with_a_solution_is_not_released(tmp_path):
+SCRATCH = "def twice(x):\n    return sum(x for _ in range(2))"
+
+
+@pytest.mark.parametrize(
+    ("scratch", "kind"),
+    [
+        (SCRATCH, "code"),
+        (SCRATCH.replace("twice", "older"), "code"),
+        (indent(SCRATCH, "# "), "code"),
+        (f"```\n{SCRATCH}\n```", "markdown"),
+    ],
+)
+def test_a_scratch_cell_with_a_solution_is_not_released(tmp_path, scratch, kind):
     solved = answer("twice", "x", "return sum(x for _ in range(2))")
-    scratch = "def twice(x):\n    return sum(x for _ in range(2))"
-    path = save(tmp_path / "source/hw/work.ipynb", [solved, cell(scratch)])
+    path = save(tmp_path / "source/hw/work.ipynb", [solved, cell(scratch, kind=kind)])
     assert "repeats the solution" in bayes("release", "--course", tmp_path, status=2).output
     assert not (tmp_path / "release").exists()
-    save(path, [solved, cell(scratch, "provided", locked=True)])
+    save(path, [solved, cell(scratch, "provided", kind, locked=True)])
     bayes("release", "--course", tmp_path)
+
+
+def test_scratch_files_stay_behind_and_a_module_that_the_notebook_imports_does_not(tmp_path):
+    cells = [cell("import helper"), answer("twice", "x", "return sum(x for _ in range(2))")]
+    room = Class(tmp_path, cells, files={"scratch.py": SCRATCH, "helper.py": SCRATCH})
+    assert {path.name for path in tmp_path.glob("release/hw/*")} == {"helper.py", "work.ipynb"}
+    for name, told in [("Untitled", "scratch work"), ("notes", "repeats the solution")]:
+        path = save(room.source.with_stem(name), [cell(SCRATCH)])
+        assert told in bayes("release", "--course", tmp_path, status=2).output
+        path.unlink()
+
+
+def test_release_says_when_a_stub_has_lost_its_signature(tmp_path):
+    save(tmp_path / "source/hw/work.ipynb", [cell(SCRATCH, "twice", solution=True)])
+    assert "`twice` has no signature" in bayes("release", "--course", tmp_path).stderr
 
 
 def test_magics_and_cells_that_try_an_answer_do_not_stop_a_draw(mine):
