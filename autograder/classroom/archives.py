@@ -32,6 +32,12 @@ class Entry:
     is_link: bool = False
 
 
+class Unusable(UserError):
+    def __init__(self, path: Path, why: str, advice: str) -> None:
+        super().__init__(f"{path} {why}, so nothing was taken from it. {advice}")
+        self.why = why
+
+
 @contextmanager
 def entries_of(path: Path) -> Iterator[list[Entry]]:
     if path.is_dir() or path.suffix.lower() == ".ipynb":
@@ -58,8 +64,10 @@ def unpacked(name: str, entry: Entry) -> dict[str, Entry]:
         is_big = len(inner) > MAX_INNER_ENTRIES or sum(e.size for e in inner) > MAX_INNER_BYTES
         # Read now, so that damage is found before any of it is filed.
         read = [] if is_big else [replace(e, read=partial(bytes, e.read())) for e in inner]
+    except Unusable as error:
+        raise ValueError(f"it {error.why}") from error
     except Exception as error:  # Each way of packing has errors of its own.
-        raise ValueError("it is damaged, locked, or points outside its folder") from error
+        raise ValueError("it is damaged") from error
     if is_big:
         raise ValueError(too_big)
     files = (e for e in read if not (e.name.endswith("/") or _LITTER.search(e.name)))
@@ -95,12 +103,10 @@ def _zipped(path: Path, archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Entr
             name = name.encode("cp437").decode()
     name = _composed(name.replace("\\", "/")).removeprefix("./")
     if re.match(r"/|[A-Za-z]:/", name) or ".." in name.split("/"):
-        raise UserError(
-            f"{path} has an entry, {name!r}, that points outside its folder, so nothing was taken "
-            "from it. Download it again."
-        )
+        why = f"has an entry, {name[:100]!r}, that points outside its folder"
+        raise Unusable(path, why, "Download it again.")
     if info.flag_bits & 1:
-        raise UserError(f"{path} has a password. Unpack it, and name the folder.")
+        raise Unusable(path, "has a password", "Unpack it, and name the folder.")
     saved = "{:04}-{:02}-{:02}T{:02}:{:02}:{:02}".format(*info.date_time)
     is_link = stat.S_ISLNK(info.external_attr >> 16)
     return Entry(name, info.file_size, saved, partial(archive.read, info), is_link)

@@ -3,7 +3,7 @@
 import json
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
@@ -11,6 +11,7 @@ from pathlib import Path
 
 from autograder.classroom.choose import is_notebook
 from autograder.classroom.files import replace_folder, write_whole
+from autograder.notebooks.repairs import listed
 
 RECORD = ".bayes-attempt.json"
 FORMAT = 1
@@ -29,6 +30,16 @@ class Record:
         return json.dumps({"format": FORMAT, **vars(self)}).encode()
 
 
+@dataclass(frozen=True)
+class Contents:
+    files: list[str]
+    answers: set[str]  # Those that it has a go at.
+
+    @property
+    def worth(self) -> tuple[bool, bool]:
+        return bool(self.answers), any(map(is_notebook, self.files))
+
+
 def read_record(folder: Path) -> Record:
     """Work that was put there by hand has none."""
     with suppress(OSError, ValueError, TypeError, AttributeError):
@@ -41,7 +52,13 @@ def read_record(folder: Path) -> Record:
     return Record()
 
 
-def file_attempt(current: Path, aside: Path, record: Record, files: dict[str, bytes]) -> bool:
+def file_attempt(
+    current: Path,
+    aside: Path,
+    record: Record,
+    files: dict[str, bytes],
+    look_into: Callable[[Path], Contents],
+) -> bool:
     """Returns whether it is now the attempt that counts, and was not before."""
     present, log = read_record(current), aside / ".seen"
     # The log outlives a teacher's replacing the work by hand.
@@ -65,35 +82,34 @@ def file_attempt(current: Path, aside: Path, record: Record, files: dict[str, by
         is_ordered = record.order and present.order and record.system == present.system
         is_later = bool(is_ordered) or record.saved >= present.saved
 
-    # Whichever of the two came first, a notebook counts over an attempt that has none.
-    has_notebook = any(map(is_notebook, files))
-    if is_later and not has_notebook and _has_notebook(current):
-        is_later = False
-        write_whole(current / RECORD, _despite(present, files).to_bytes())
-    elif not is_later and has_notebook and not _has_notebook(current):
-        is_later = True
-        record = _despite(record, (p.name for p in current.glob("[!.]*")))
-
-    draft = aside / ".incoming"
+    draft, counts = aside / ".incoming", is_later
     replace_folder(draft, {**files, RECORD: record.to_bytes()})
-    if is_later and os.path.lexists(current):
-        shutil.move(current, _free_place(aside))
-    target = current if is_later else _free_place(aside)
+    if os.path.lexists(current):
+        earlier, later = map(look_into, (current, draft) if is_later else (draft, current))
+        # The wrong file, sent last, must not cost a student their work.
+        counts = is_later == (later.worth >= earlier.worth)
+        if doubt := _doubt(earlier, later):
+            place, kept = (draft, record) if counts else (current, present)
+            doubts = list(dict.fromkeys([*kept.doubts, doubt]))
+            write_whole(place / RECORD, replace(kept, doubts=doubts).to_bytes())
+        if counts:
+            shutil.move(current, _free_place(aside))
+    target = current if counts else _free_place(aside)
     target.parent.mkdir(parents=True, exist_ok=True)
     shutil.move(draft, target)
     write_whole(log, "\n".join(json.dumps(vars(each)) for each in [*seen, record]).encode())
-    return is_later
+    return counts
 
 
-def _despite(record: Record, later: Iterable[str]) -> Record:
-    names = ", ".join(f"`{name}`" for name in sorted(later)[:5])
-    doubt = f"A later attempt has no notebook, only {names}. The earlier one was graded."
-    return replace(record, doubts=[*record.doubts, doubt])
-
-
-def _has_notebook(folder: Path) -> bool:
-    walked = () if folder.is_symlink() else os.walk(folder)
-    return any(is_notebook(name) for _, _, names in walked for name in names)
+def _doubt(earlier: Contents, later: Contents) -> str:
+    if later.worth < earlier.worth:
+        lacking = "notebook" if later.answers or not earlier.answers else "answer"
+        found = listed(later.files) or "no file"
+        return f"A later attempt ({found}) has no {lacking}. The earlier one was graded."
+    if dropped := earlier.answers - later.answers:
+        names = listed(sorted(dropped))
+        return f"The latest attempt was graded, but only an earlier one answers {names}."
+    return ""
 
 
 def _free_place(aside: Path) -> Path:

@@ -9,8 +9,10 @@ from pathlib import PurePosixPath
 from autograder.classroom.assignment import Notebook
 from autograder.errors import UserError
 from autograder.notebooks.cells import Cell, parse_cells, salvage_cells
+from autograder.notebooks.graft import answered_in, graft
 from autograder.notebooks.recognise import attempted
 from autograder.notebooks.script import parse_script
+from autograder.notebooks.source import Source
 
 MAX_CANDIDATES = 50
 _COPY_SUFFIX = re.compile(r"(-\d+|-[0-9a-f-]{36}| ?\(\d+\))(?=\.ipynb$)", re.I)
@@ -50,14 +52,13 @@ def named_for(name: str, notebooks: Sequence[str]) -> str | None:
 
 
 def choose(notebooks: Sequence[Notebook], files: Mapping[str, bytes]) -> list[Choice]:
-    choices = _among_notebooks(notebooks, files)
-    if not any(map(is_script, files)):
-        return choices
+    scripts = {}
+    for name in sorted(filter(is_script, files))[:MAX_CANDIDATES]:
+        with suppress(UserError):
+            scripts[name] = parse_script(files[name], PurePosixPath(name))
     return [
-        choice
-        if attempted(notebook.source, choice.cells)
-        else _in_script(notebook, files) or choice
-        for notebook, choice in zip(notebooks, choices, strict=True)
+        _with_scripts(notebook.source, choice, scripts)
+        for notebook, choice in zip(notebooks, _among_notebooks(notebooks, files), strict=True)
     ]
 
 
@@ -76,7 +77,7 @@ def _among_notebooks(notebooks: Sequence[Notebook], files: Mapping[str, bytes]) 
 
     # A file belongs to the notebook that it is named for, unless it answers only another.
     answered = {
-        name: [attempted(notebook.source, candidate.cells) for notebook in notebooks]
+        name: [len(attempted(notebook.source, candidate.cells)) for notebook in notebooks]
         for name, candidate in candidates.items()
     }
 
@@ -98,18 +99,14 @@ def _among_notebooks(notebooks: Sequence[Notebook], files: Mapping[str, bytes]) 
     return choices
 
 
-def _in_script(notebook: Notebook, files: Mapping[str, bytes]) -> Choice | None:
-    """With no notebook or a blank one, the .py file that has most of the answers stands in."""
-    scripts = {}
-    for name in sorted(filter(is_script, files))[:MAX_CANDIDATES]:
-        with suppress(UserError):
-            scripts[name] = parse_script(files[name], PurePosixPath(name))
-    answered = {name: attempted(notebook.source, cells) for name, cells in scripts.items()}
-    if not any(answered.values()):
-        return None
-    name = max(answered, key=answered.__getitem__)
-    note = f"No notebook had any answer, so those in `{name}` were graded."
-    return Choice(name, scripts[name], [note], in_doubt=True)
+def _with_scripts(source: Source, choice: Choice, scripts: dict[str, list[Cell]]) -> Choice:
+    """Answers that the notebook lacks come from the .py files, the fullest first."""
+    for name in sorted(scripts, key=lambda name: -len(answered_in(source, scripts[name]))):
+        if cells := graft(source, choice.cells, scripts[name]):
+            note = f"`{name}` has answers that no notebook has, and those were graded."
+            kept = choice if attempted(source, choice.cells) else Choice(name)
+            choice = Choice(kept.file, cells, [*kept.notes, note], in_doubt=True)
+    return choice
 
 
 def _read(name: str, content: bytes) -> _Candidate:

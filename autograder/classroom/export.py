@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,7 +25,7 @@ class Line:
     page: Path
 
 
-def lines_of(graded: Iterable[Filed], accept: bool, tell: Callable[[str], None]) -> list[Line]:
+def lines_of(graded: Iterable[Filed], accept: bool) -> list[Line]:
     lines = []
     for filed in graded:
         standing = filed.standing
@@ -34,13 +34,16 @@ def lines_of(graded: Iterable[Filed], accept: bool, tell: Callable[[str], None])
         score = standing.score if goes_out else None
         about = standing.max_score, tidy(filed.marks.penalty), parts, filed.page
         lines.append(Line(standing.student, standing.status, score, *about))
+    return lines
+
+
+def left_out(lines: list[Line]) -> Iterator[str]:
     for status, why in [
         ("needs_review", "Held back until reviewed, or until you add --accept"),
         ("unreadable", "Left empty, since nothing could be read"),
     ]:
         if held := [line.student for line in lines if line.status == status and line.score is None]:
-            tell(f"{why}: {', '.join(held)}.")
-    return lines
+            yield f"{why}: {', '.join(held)}."
 
 
 def score_table(lines: list[Line], roster: Roster) -> bytes:

@@ -13,6 +13,7 @@ from pathlib import Path
 from autograder.classroom.assignment import Assignment, digest, source_digest
 from autograder.classroom.autograded import headed_by_notes
 from autograder.classroom.files import replace_folder, write_whole
+from autograder.classroom.flags import flags_to_change, settled_doubts
 from autograder.classroom.folder import ClassFolder
 from autograder.classroom.judging import work_digests
 from autograder.classroom.marking import Marked
@@ -105,7 +106,9 @@ class Clerk:
         earlier = _work(before) if before else self._work_graded_by_nbgrader(autograded)
         now = _work(result)
         changed = {key for key, work in earlier.items() if now.get(key) != work}
-        flags = _flags(before, result)
+        if before:
+            result.settled = settled_doubts(before, self.recorder.flags(submission.student))
+        flags = flags_to_change(before, result)
         entry = Entry(submission.student, submission.timestamp, result, changed, flags)
         files = dict(marked.files)
         for held in (each for each in notebooks if each.in_doubt):
@@ -146,24 +149,6 @@ class Clerk:
                 digests = work_digests(notebook.source, merge(notebook.source, cells).slots)
                 work |= {f"{notebook.name}/{name}": found for name, found in digests.items()}
         return work
-
-
-def _flags(before: Result | None, now: Result) -> dict[str, bool]:
-    """Only a flag of ours is cleared, and a doubt that the teacher has seen is not raised again."""
-    earlier = {each.name: each for each in (before.notebooks if before else []) if each.in_doubt}
-    flags = dict.fromkeys(earlier, False)
-    for notebook in (each for each in now.notebooks if each.in_doubt):
-        old = earlier.get(notebook.name)
-        if (
-            before
-            and old
-            and {*now.notes, *notebook.doubts} <= {*before.notes, *old.doubts}
-            and old.students_cells == notebook.students_cells
-        ):
-            del flags[notebook.name]
-        else:
-            flags[notebook.name] = True
-    return flags
 
 
 def _work(result: Result) -> dict[str, str]:

@@ -2,21 +2,25 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from autograder import course
 from autograder.classroom.archives import Entry, entries_of, unpacked
-from autograder.classroom.assignment import digest
-from autograder.classroom.attempts import Record, file_attempt
-from autograder.classroom.choose import is_notebook, is_script
+from autograder.classroom.assignment import Notebook, digest
+from autograder.classroom.attempts import Contents, Record, file_attempt
+from autograder.classroom.choose import choose, is_notebook, is_script
 from autograder.classroom.downloads import Attempt, sort_download
 from autograder.classroom.files import without_clashes
 from autograder.classroom.folder import ClassFolder
 from autograder.classroom.people import is_usable_id
 from autograder.classroom.roster import Roster
-from autograder.classroom.submissions import MAX_BYTES, TIMESTAMP
+from autograder.classroom.sources import read_versions
+from autograder.classroom.submissions import MAX_BYTES, TIMESTAMP, read_submission
 from autograder.errors import UserError
+from autograder.notebooks.recognise import attempted
 
 MAX_ZIPS = 5  # Of one student.
 
@@ -31,6 +35,7 @@ def take_in(folder: ClassFolder, name: str, path: Path, roster: Roster) -> Intak
     if path.resolve() in (folder.root, folder.submitted.resolve()):
         raise UserError(f"{path} is graded as it stands. Leave it out of the command.")
     notebooks = [each.name for each in course.notebooks_in(folder.path("source", name))]
+    look_into = _looker(folder, name)
     with entries_of(path) as entries:
         if not entries:
             raise UserError(f"{path} has no files in it. Download it again.")
@@ -47,7 +52,8 @@ def take_in(folder: ClassFolder, name: str, path: Path, roster: Roster) -> Intak
                 status = roster.statuses.get(name, {}).get(attempt.who, "")
                 attempt.is_late, attempt.is_draft = " late" in status, status.startswith("Draft")
             current = folder.path("submitted", name, student)
-            if file_attempt(current, folder.root / "attempts" / name / student, *_read(attempt)):
+            aside = folder.root / "attempts" / name / student
+            if file_attempt(current, aside, *_read(attempt), look_into):
                 new.add(student)
     source = (
         "a set of notebooks"
@@ -65,6 +71,23 @@ def take_in(folder: ClassFolder, name: str, path: Path, roster: Roster) -> Intak
             "Blackboard's times have no zone. Enter any due date in the same local time."
         )
     return intake
+
+
+def _looker(folder: ClassFolder, name: str) -> Callable[[Path], Contents]:
+    @cache  # Read only if someone has handed in twice.
+    def notebooks() -> list[Notebook]:
+        return [Notebook(each.source, {}) for each in read_versions(folder, name).values()]
+
+    def look_into(attempt: Path) -> Contents:
+        files = read_submission("", attempt, attempt.parent, folder.layout.ignore).files
+        answers = {
+            f"{notebook.name}/" * (len(notebooks()) > 1) + answer
+            for notebook, choice in zip(notebooks(), choose(notebooks(), files), strict=True)
+            for answer in attempted(notebook.source, choice.cells)
+        }
+        return Contents(sorted(files.keys() - {TIMESTAMP}), answers)
+
+    return look_into
 
 
 def _student(attempt: Attempt, assignment: str, roster: Roster) -> str | None:
@@ -118,7 +141,7 @@ def _with_zips_opened(sent: dict[str, Entry]) -> tuple[dict[str, Entry], list[st
             inner = unpacked(name, sent[name])
         except ValueError as why:
             doubts.append(
-                f"`{name}` was not opened: {why}. Any work in it must be unpacked by hand."
+                f"`{name}` was not opened: {why}. Only files unpacked beside it are graded."
             )
             continue
         if any(is_notebook(each) or is_script(each) for each in inner):

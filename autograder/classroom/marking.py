@@ -28,7 +28,8 @@ class Marked:
 
 
 def mark(assignment: Assignment, handed_in: Files) -> Marked:
-    choices = choose(assignment.notebooks, handed_in)
+    theirs = {name: file for name, file in handed_in.items() if file != assignment.files.get(name)}
+    choices = choose(assignment.notebooks, theirs)
     files = working_files(assignment, handed_in, choices)
     modules = [
         (f"`{name}`", content.decode(errors="replace"))

@@ -84,6 +84,19 @@ class Recorder:
         self.penalties = AssignLatePenalties(config=config, log=logging.Logger("quiet", 100))
         self.penalties.init_plugin()
 
+    def flags(self, student: str) -> dict[str, bool]:
+        """Whether each of their notebooks is flagged, of those that have been entered."""
+        notebooks, submissions = api.SubmittedNotebook.__table__, api.SubmittedAssignment.__table__
+        query = (
+            select(notebooks.c.notebook_id, notebooks.c.flagged)
+            .join(submissions)
+            .where(submissions.c.assignment_id == self.id, submissions.c.student_id == student)
+            .where(notebooks.c.notebook_id.in_(self.notebooks.values()))
+        )
+        with self.engine.connect() as connection:
+            found = {key: bool(flagged) for key, flagged in connection.execute(query)}
+        return {name: found[key] for name, key in self.notebooks.items() if key in found}
+
     def record(self, entry: Entry) -> Marks:
         """One transaction. It also brings `entry.result.second_look` up to date."""
         with self.engine.begin() as connection:
@@ -118,7 +131,7 @@ class Recorder:
     ) -> NotebookMarks:
         keys = {"notebook_id": self.notebooks[result.name], "assignment_id": submission}
         row = _row(connection, api.SubmittedNotebook, **keys)
-        flagged = entry.flags.get(result.name, bool(row.get("flagged")))
+        flagged = entry.flags.get(result.name, bool(row.get("flagged", result.in_doubt)))
         marks = NotebookMarks(flagged=flagged and not entry.reviewed)
         marks.cells = self._grades(connection, entry, result, row["id"])
         marks.comments = self._comments(connection, result, row["id"])

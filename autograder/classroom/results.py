@@ -63,6 +63,7 @@ class Result:
     for_teacher: list[str]  # Notes that the student's page leaves out.
     # Marks by hand whose answer has changed since, by "notebook/cell".
     second_look: dict[str, float] = field(default_factory=dict)
+    settled: list[str] = field(default_factory=list)  # Digests of doubts that the teacher let pass.
     page: str = ""  # A digest of the feedback page, and of the marks that it shows.
 
     def to_bytes(self) -> bytes:

@@ -142,7 +142,7 @@ def export(
         if form == "gradescope":
             content = bundle(variants, roster)
         else:
-            lines = exporting.lines_of(each_graded(folder, variants), accept, tell)
+            lines = exporting.lines_of(each_graded(folder, variants), accept)
             if form == "csv":
                 content = exporting.score_table(lines, roster)
             elif form == "feedback":
@@ -152,6 +152,8 @@ def export(
                 points = {line.student: line.score for line in lines if line.score is not None}
                 scores = Scores(name, points, lines[0].max_score)
                 content = fill_template(template, form, column, scores, roster, tell)
+            for note in exporting.left_out(lines):
+                tell(note)
     write_whole(out, content)
     click.echo(f"Wrote {out}")
 

@@ -70,6 +70,6 @@ class Summary:
         )
         if counts["needs_review"]:
             console.print(
-                "Mend any check named at the top. For the rest: the formgrader, or --reviewed ID."
+                "The notes say why. Settle each in the formgrader, or with --reviewed ID."
             )
         console.print(f"Feedback is in {feedback}", soft_wrap=True)

@@ -41,18 +41,24 @@ def recognise(source: Source, handed_in: list[Cell]) -> Recognised:
         # A cell copied to be used for something else keeps its metadata, but is no answer.
         if defining := [index for index in found if handed_in[index].defines & challenge.names]:
             found = copies[challenge.id] = defining
-        if not all(is_untouched(handed_in[index], challenge.stub) for index in found):
-            continue
         alike = [index for index, names in strays.items() if names & challenge.names]
         stubs = [index for index in alike if is_untouched(handed_in[index], challenge.stub)]
         tried = [index for index in alike if index not in stubs]
         later = {name for each in source.challenges[order + 1 :] for name in each.names}
+        is_filled = not all(is_untouched(handed_in[index], challenge.stub) for index in found)
+        if (is_filled or tried) and not challenge.names & later:
+            superseded.update(stubs)
+        if is_filled:
+            continue
         if retyped := _own(tried, challenge, copies, later) or ([] if found else stubs[:1]):
             superseded |= {*found, *stubs[:1]} - set(retyped)
             copies[challenge.id] = retyped
             inferred.append(challenge.id)
             for index in [*retyped, *stubs[:1]]:
                 strays[index] = strays[index] - challenge.names if len(tried) > 1 else strays[index]
+    spare = _spare_stubs(source, handed_in, copies)
+    copies = {name: [at for at in found if at not in spare] for name, found in copies.items()}
+    superseded |= spare
     landmarks = taken | {index for found in copies.values() for index in found}
     return Recognised(copies, list(dict.fromkeys(inferred)), superseded, landmarks)
 
@@ -67,14 +73,26 @@ def _own(
     return cells[:1] if challenge.names & later else cells
 
 
-def attempted(source: Source, handed_in: list[Cell]) -> int:
-    """How many of the source's answers this notebook has a go at."""
+def _spare_stubs(source: Source, handed_in: list[Cell], copies: dict[str, list[int]]) -> set[int]:
+    """Untouched copies of an answer cell, of which another copy has been filled in."""
+    spare = set()
+    for cell in (cell for cell in source.cells if cell.is_answer):
+        found = copies.get(cell.grade_id, [])
+        stubs = {index for index in found if is_untouched(handed_in[index], cell.as_released)}
+        if len(stubs) < len(found):
+            spare |= stubs
+    return spare
+
+
+def attempted(source: Source, handed_in: list[Cell]) -> set[str]:
+    """The source's answers that this notebook has a go at."""
     copies = recognise(source, handed_in).copies
-    return sum(
-        any(not is_untouched(handed_in[i], cell.as_released) for i in copies.get(cell.grade_id, []))
+    return {
+        cell.grade_id
         for cell in source.cells
-        if cell.is_answer
-    )
+        for index in copies.get(cell.grade_id, [])
+        if cell.is_answer and not is_untouched(handed_in[index], cell.as_released)
+    }
 
 
 def _by_label_or_text(source: Source, handed_in: list[Cell]) -> dict[str, list[int]]:

@@ -34,12 +34,12 @@ def repairs(
     answers = sum(cell.is_answer for cell in source.cells)
     if answers > 1 and len(absent) == answers:
         return ["None of this assignment's answer cells could be found. Is it another assignment?"]
-    return [f"{what}: {_listed(names)}." for what, names in kinds.items() if names]
+    return [f"{what}: {listed(names)}." for what, names in kinds.items() if names]
 
 
-def _listed(names: list[str]) -> str:
-    listed = ", ".join(f"`{name}`" for name in names[:MOST_NAMED])
-    return listed + f" and {len(names) - MOST_NAMED} more" * (len(names) > MOST_NAMED)
+def listed(names: list[str]) -> str:
+    first = ", ".join(f"`{name}`" for name in names[:MOST_NAMED])
+    return first + f" and {len(names) - MOST_NAMED} more" * (len(names) > MOST_NAMED)
 
 
 def _is_edited(copy: Cell, original: Cell) -> bool:

@@ -8,7 +8,7 @@ import unicodedata
 import zipfile
 
 import pytest
-from support import Class, bayes
+from support import Class, answer, bayes
 
 from autograder.classroom import archives
 from autograder.classroom.downloads import sort_download
@@ -408,3 +408,29 @@ def test_answers_in_a_script_are_graded_and_reviewed(room):
     found = room.grade(room.download({"a_11_1_mine.py": script, "b_12_2_other.py": "x = 1"}))
     assert (found["11"]["score"], found["11"]["status"]) == (5, "needs_review")
     assert found["12"]["status"] == "unreadable"
+
+
+@pytest.mark.parametrize("in_order", [True, False])
+@pytest.mark.parametrize(
+    ("kind", "score", "note"),
+    [
+        ("blank", 7, "(`work.ipynb`) has no answer"),
+        ("another chapter", 7, "(`work.ipynb`) has no answer"),
+        ("draft", 3, "only an earlier one answers `half`"),
+    ],
+)
+def test_a_later_attempt_with_less_in_it_is_held(room, in_order, kind, score, note):
+    cells = {
+        "blank": room.work(square=None, cube=None, half=None),
+        "another chapter": [answer("other", "x", "return x")],
+        "draft": room.work(half=None),
+    }[kind]
+    first = room.download({"pupil_11_1_work.ipynb": room.right})
+    later = room.download({"pupil_11_2_work.ipynb": json.dumps({"cells": cells})}, "later.zip")
+    room.grade(first if in_order else later)
+    for download in (later, first) if in_order else (first, later):
+        found = room.grade(download)["11"]
+        assert (found["score"], found["status"], len(found["notes"])) == (score, "needs_review", 1)
+    assert note in found["notes"][0]
+    found = room.grade(room.download({"pupil_11_3_work.ipynb": room.wrong}))["11"]
+    assert (found["score"], found["status"], found["notes"]) == (3, "graded", [])

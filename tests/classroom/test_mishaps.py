@@ -116,6 +116,28 @@ def in_a_subfolder_with_a_module(room, me):
     (room.folder(me) / "my work/mine.py").write_text("def cube(x): return x**3")
 
 
+@case(7, REVIEW, "`a.py` has answers")
+def some_answers_in_scripts(room, me):
+    room.hand_in(me, room.work(square=None, cube="def cube(x): return x * square(x)", half=None))
+    (room.folder(me) / "a.py").write_text("def square(x): return x * x\ndef cube(x): return 0")
+    (room.folder(me) / "b.py").write_text("TWO = 2\ndef half(x): return x / TWO")
+
+
+@case(3, GRADED)
+def unfinished_and_exported_as_a_script_too(room, me):
+    room.hand_in(me, cells := room.work(half=None))
+    text = "".join(f"# In[{n}]:\n\n{each['source']}\n\n" for n, each in enumerate(cells))
+    (room.folder(me) / "work.py").write_text(text)
+
+
+@case(7, GRADED)
+def a_spare_stub_below_the_answer(room, me):
+    cells, blank = room.work(), room.work(cube=None, half=None)
+    cells.insert(position(cells, "cube") + 1, blank[position(blank, "cube")])
+    cells.insert(position(cells, "half") + 1, cell(blank[position(blank, "half")]["source"]))
+    room.hand_in(me, cells)
+
+
 @case(0, UNREADABLE, "not handed in")
 def only_a_checkpoint(room, me):
     room.hand_in(me, room.work(), ".ipynb_checkpoints/work-checkpoint.ipynb")

@@ -115,6 +115,30 @@ def test_a_test_that_the_solution_fails_is_named_and_holds_the_class(tmp_path):
     assert standing(room) == (8, "graded")
 
 
+@pytest.mark.parametrize("is_settled", [True, False])
+def test_a_doubt_stays_as_it_was_while_a_test_is_broken_and_mended(tmp_path, is_settled):
+    room = Class(tmp_path)
+    room.hand_in("s", room.work(), "a.ipynb")
+    room.hand_in("s", room.work(half=WRONG_HALF), "b.ipynb")
+    room.grade()
+    with room.gradebook() as gradebook:
+        gradebook.find_submission_notebook("work", "hw", "s").flagged = not is_settled
+        gradebook.db.commit()
+    save(room.source, [*shapes()[:-1], check("test_half", 4, "assert half(4) == 3")])
+    assert standing(room) == (3, "needs_review")
+    save(room.source, shapes())
+    assert standing(room) == (7, "graded" if is_settled else "needs_review")
+
+
+def test_a_lost_gradebook_lets_no_held_work_out(tmp_path):
+    room = Class(tmp_path)
+    room.hand_in("s", room.work(), "a.ipynb")
+    room.hand_in("s", room.work(half=WRONG_HALF), "b.ipynb")
+    for options in [(), (), ("--force",)]:
+        assert room.grade(*options)["s"]["status"] == "needs_review"
+        (tmp_path / "gradebook.db").unlink()
+
+
 def test_lateness_goes_by_the_true_time_and_by_extensions(tmp_path):
     room = Class(tmp_path, config="c.LateSubmissionPlugin.penalty_method = 'zero'")
     room.hand_in("s", room.work())

@@ -17,7 +17,10 @@ from autograder.classroom.roster import Roster
 from autograder.grading.results import CheckResult
 
 MOST_MISCONCEPTIONS, MOST_GROUPS = 20, 60
-_BROKEN = {"stopped": "was stopped, for time or memory.", "error": "raises an error."}
+_BROKEN = {
+    "stopped": "was stopped, for time or memory.",
+    "error": "raises an error, or gives what the check cannot use.",
+}
 _CAUSE = re.compile(r"^Likely cause: (.*)", re.M)
 
 
