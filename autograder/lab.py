@@ -24,6 +24,8 @@ def check(*challenges: Any, hints: int = 0, course: str | None = None) -> None:
     try:
         if (shell := get_ipython()) is None:
             raise UserError("This works in a notebook. In a terminal, run `bayes check FILE`.")
+        if not all(isinstance(name, str) for name in names):
+            raise UserError('Name each challenge in quotes, as in check("normalize").')
         sources = read_course(source_folder(Path(course) if course else None))
         # The checks seed the global generators, which the learner's own cells must not feel.
         python_state, numpy_state = random.getstate(), np.random.get_state()

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from autograder.checks.values import CheckFailed, NotPlain, WrongForm, plain, show
 
 SHOWN_STEPS = 4
+_NO_RETURN = "A function gives None when it ends without reaching a `return`."
 
 
 @dataclass
@@ -22,6 +23,7 @@ class Result:
     describe: Callable[[], str]
     inputs: list[tuple[Any, Any]] = field(default_factory=list)  # (as given, as left by the call)
     steps: list[Callable[[], str]] = field(default_factory=list)
+    why_none: str = ""  # The usual reason, should the value be None.
 
     def fail(self, *reasons: str) -> NoReturn:
         raise CheckFailed(self._message(*reasons))
@@ -32,7 +34,7 @@ class Result:
     def _message(self, *reasons: str) -> str:
         lines = [f"{self.describe()} gave {show(self.value)}.", *reasons]
         if self.value is None:
-            lines.append("A function gives None when it ends without reaching a `return`.")
+            lines.append(self.why_none)
         return "\n".join(filter(None, lines))
 
     def plain(self) -> Any:
@@ -69,9 +71,12 @@ class Result:
         if not isinstance(whole, dict | list):
             self._wrong_form(f"Expected a {'dict' if isinstance(key, str) else 'sequence'}.")
         try:
-            return Result(whole[key], lambda: f"{self.describe()}[{key!r}]")
+            item = whole[key]
         except (LookupError, TypeError):
             self._wrong_form(f"It has no item {key!r}.")
+        # A value put under a misspelt key leaves the stub's None where it was.
+        why_none = f"In all, it is {show(whole)}." if item is None else ""
+        return Result(item, lambda: f"{self.describe()}[{key!r}]", why_none=why_none)
 
     def derived(self, what: str, value: Any) -> "Result":
         """Something that the check worked out from this result, such as "the sum"."""
@@ -152,7 +157,7 @@ def _call(
     with _noting(describe):
         value = function(*their_args, **their_kwargs)
     before, left = [*args, *kwargs.values()], [*their_args, *their_kwargs.values()]
-    return Result(value, describe, list(zip(before, left, strict=True)))
+    return Result(value, describe, list(zip(before, left, strict=True)), why_none=_NO_RETURN)
 
 
 def _repeat(

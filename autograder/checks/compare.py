@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from autograder.checks.calls import Result
-from autograder.checks.diagnosis import Mistakes, diagnose, evaluated
+from autograder.checks.diagnosis import Mistakes, diagnose, evaluated, slip_of_form
 from autograder.checks.values import CheckFailed, NotPlain, difference, plain, show
 
 
@@ -20,13 +20,16 @@ def equal(
     """The result has the shape and the values of `expected`, which may be another Result."""
     got = result.plain()
     twin = expected if isinstance(expected, Result) else None
-    gap = difference(got, twin.plain() if twin else plain(expected), rtol, atol)
-    if gap is None:
+    right = twin.plain() if twin else plain(expected)
+    if (gap := difference(got, right, rtol, atol)) is None:
         return
+    cause = diagnose(mistakes, lambda m: not difference(got, plain(evaluated(m)), rtol, atol))
+    slip = "" if cause or twin else slip_of_form(got, right)
     result.fail(
         f"But {twin.describe()} gave {show(twin.value)}." if twin else f"But {gap}.",
-        because,
-        diagnose(mistakes, lambda wrong: not difference(got, plain(evaluated(wrong)), rtol, atol)),
+        # Advice on the model would mislead someone whose model is right, or has not been seen.
+        "" if slip or got is None else because,
+        cause or slip,
     )
 
 

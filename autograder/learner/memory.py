@@ -1,6 +1,5 @@
 """Check the answers that a running Jupyter kernel holds."""
 
-import linecache
 import os
 import re
 from collections.abc import Iterable, Sequence
@@ -19,6 +18,7 @@ from autograder.grading.plan import cells_to_run
 from autograder.grading.results import CheckResult
 from autograder.learner.check import Report
 from autograder.learner.classwork import chapter_of, only_visible, teacher_checks, teachers_own
+from autograder.learner.history import FailedRun, cells_run_so_far, failed_runs
 from autograder.notebooks.cells import Cell, read_cells
 from autograder.notebooks.editions import case_held, signature
 from autograder.notebooks.merge import Slot
@@ -35,10 +35,14 @@ def check_memory(shell: Any, sources: list[Source], wanted: Sequence[str]) -> Re
     names = wanted or shell.user_ns.keys()
     source = max(sources, key=lambda s: sum(each.id in names for each in s.challenges))
     asked = [each for each in source.challenges if not wanted or each.id in wanted]
+    failed = failed_runs(shell, asked)
+    unread = [each for each in asked if each.id in failed and failed[each.id].ran_nothing]
+    asked = [each for each in asked if each not in unread]
     held = [each for each in asked if {each.id, each.case_name or each.id} <= shell.user_ns.keys()]
     chosen = [each for each in held if each in own.challenges or _is_public(each, shell.user_ns)]
     notes = teacher_checks([each for each in held if each not in chosen])
-    if not (held or wanted):
+    notes += [_about_failed_run(name, run) for name, run in failed.items()]
+    if not (held or wanted or failed):
         raise UserError("There is nothing to check. Run the notebook's cells first.")
     if unrun := ", ".join(f"`{each.id}`" for each in asked if each not in held):
         notes.append(f"Not checked, since its cells have not been run to their end: {unrun}.")
@@ -46,11 +50,16 @@ def check_memory(shell: Any, sources: list[Source], wanted: Sequence[str]) -> Re
         raise UserError(" ".join(notes))
     notes += only_visible([each for each in chosen if each in own.challenges])
     checks = _run_checks(shell, source, chosen)
-    return Report(source.assignment, chosen, checks, notes, is_partial=bool(unrun))
+    return Report(source.assignment, chosen, checks, notes, is_partial=bool(unrun or unread))
+
+
+def _about_failed_run(name: str, run: FailedRun) -> str:
+    effect = "it was not checked" if run.ran_nothing else "it may be unfinished or out of date"
+    return f"The cell of `{name}` last ended in {run.error}, so {effect}. Mend it and run it again."
 
 
 def _run_checks(shell: Any, source: Source, chosen: list[Challenge]) -> list[CheckResult]:
-    history = _cells_run_so_far(shell)
+    history = cells_run_so_far(shell)
     position = {filename: str(at) for at, filename in enumerate(history)}
     checks = [Slot(check.cell, check.cell) for each in chosen for check in each.checks]
     slots = [*map(Slot, history.values()), *checks]
@@ -107,12 +116,3 @@ def _is_public(challenge: Challenge, namespace: dict[str, Any]) -> bool:
     with suppress(TypeError, AttributeError):
         return signature(held or {}) == case_held(challenge, [challenge.draw])
     return False
-
-
-def _cells_run_so_far(shell: Any) -> dict[str, Cell]:
-    """By file name, so that a traceback can be followed into them."""
-    return {
-        filename: Cell("code", "".join(linecache.getlines(filename)), place=f"cell {label[1]}")
-        for filename in list(linecache.cache)
-        if (label := shell.compile.format_code_name(filename))
-    }

@@ -13,6 +13,7 @@ export function setUpChallenge(block, course) {
   const stub = stubBox.querySelector("pre").textContent.trimEnd();
   const hints = [...block.querySelectorAll(".bayes-hint")];
   let running = null;
+  let shownFor = null; // The code that the output is about, if it is about any.
 
   const editor = makeEditor({
     code: stub,
@@ -23,7 +24,7 @@ export function setUpChallenge(block, course) {
     keys: { "Shift-Enter": () => act("run"), "Mod-Enter": () => act("check") },
   });
   const output = element("div", { class: "bayes-output", role: "status" });
-  const show = (...nodes) => output.replaceChildren(...nodes.filter(Boolean));
+  const edited = element("p", { class: "bayes-edited" }, "You have edited your code since this:");
   const mark = element("span", { class: "bayes-mark" });
   const warning = element(
     "p",
@@ -35,9 +36,15 @@ export function setUpChallenge(block, course) {
     check: button("Check", () => act("check"), "bayes-primary"),
     stop: button("Stop", () => running?.abort()),
     hint: button("Hint", openHint),
-    reset: button("Reset", () => swapFor({}, "Back to the stub. Undo brings your code back.")),
-    undo: button("Undo", () => swapFor({ ...store.read(id).undo, updated: Date.now() }, "Restored.")),
+    reset: button("Reset", () => swap(store.reset, "Back to the stub. Undo brings your code back.")),
+    undo: button("Undo", () => swap(store.undo, "Restored.")),
   };
+
+  function show(nodes, about = null) {
+    output.replaceChildren(...[nodes].flat().filter(Boolean));
+    shownFor = about;
+    edited.hidden = true;
+  }
 
   async function act(action) {
     if (running) return;
@@ -51,7 +58,7 @@ export function setUpChallenge(block, course) {
     try {
       const reply = await ask(request, { signal: running.signal, onStart });
       passed = reply.verdict === "passed";
-      show(...(action === "run" ? ranNodes(reply) : verdictNodes(reply, course.solutions)));
+      show(action === "run" ? ranNodes(reply) : verdictNodes(reply, course.solutions), code);
       if (action === "check") store.keepReply(id, { code, checks, reply });
     } catch (error) {
       show(headline(error.message, "bayes-failed"));
@@ -72,8 +79,8 @@ export function setUpChallenge(block, course) {
     hints[count - 1].querySelector("summary").focus();
   }
 
-  function swapFor(record, message) {
-    store.replace(id, record);
+  function swap(change, message) {
+    change(id);
     show(headline(message));
     if (buttons.undo.hidden) buttons.reset.focus();
   }
@@ -81,8 +88,10 @@ export function setUpChallenge(block, course) {
   function refresh() {
     const record = store.read(id);
     const code = record.code ?? stub;
-    if (code !== editor.code) show(); // What was said was about other code.
+    if (code !== editor.code) show([]); // Other code has been put in its place.
     editor.code = code;
+    // While they type, a diagnosis stays to be read, but must not pass for the new code's.
+    edited.hidden = [null, editor.code].includes(shownFor);
     const state = running ? "running" : record.checked === editor.code ? record.verdict : "untried";
     block.dataset.state = state;
     const isStale = state === "passed" && record.checks !== checks;
@@ -97,11 +106,13 @@ export function setUpChallenge(block, course) {
   block.querySelector(".bayes-heading").append(mark);
   const help = element("p", { class: "bayes-keys", id: `${block.id}-keys` }, KEYS);
   const bar = element("div", { class: "bayes-buttons" }, ...Object.values(buttons));
-  stubBox.after(element("div", { class: "bayes-workbench" }, editor.element, bar, help, warning, output));
+  stubBox.after(element("div", { class: "bayes-workbench" }, editor.element, bar, help, warning, edited, output));
   block.classList.add("bayes-live");
   store.onChange((changed) => changed === id && refresh());
   refresh();
   hints.forEach((hint) => (hint.open = !hint.hidden && block.dataset.state !== "passed"));
   const kept = store.keptReply(id);
-  if (kept?.code === editor.code && kept.checks === checks) show(...verdictNodes(kept.reply, course.solutions));
+  if (kept?.code === editor.code && kept.checks === checks) {
+    show(verdictNodes(kept.reply, course.solutions), kept.code);
+  }
 }

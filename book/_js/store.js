@@ -3,6 +3,7 @@
 const FORMAT = 1;
 const PREFIX = "bayes.answer.";
 const MAX_FILE_BYTES = 5 * 2 ** 20;
+const MOST_KEPT = 20; // Versions under Undo, for one challenge.
 const TEXT_FIELDS = ["code", "passed", "checked", "checks", "verdict"];
 
 const unsaved = new Map(); // What the browser would not store lasts as long as the page.
@@ -16,12 +17,12 @@ addEventListener("storage", ({ key }) => {
   if (key?.startsWith(PREFIX)) announce(key.slice(PREFIX.length));
 });
 
-function isRecord(record) {
+function isRecord(record, depth = 0) {
   return (
     typeof record === "object" &&
     record !== null &&
     TEXT_FIELDS.every((field) => ["string", "undefined"].includes(typeof record[field])) &&
-    (record.undo === undefined || isRecord(record.undo))
+    (record.undo === undefined || (depth < MOST_KEPT && isRecord(record.undo, depth + 1)))
   );
 }
 
@@ -65,10 +66,22 @@ export function keptReply(id) {
   }
 }
 
-// Put another record in place, keeping the present one for Undo.
-export function replace(id, record) {
-  const { undo, ...present } = read(id);
-  write(id, { hints: present.hints, ...record, undo: present.code === undefined ? undo : present });
+// A record and those under its Undo, the nearest first.
+const versions = ({ undo, ...record }) => [record, ...(undo ? versions(undo) : [])];
+
+// Put a record in place, with each of the others that has code of its own under Undo.
+function stack(id, record, others) {
+  const codes = [record, ...others].map(({ code }) => code);
+  const kept = others.filter(({ code }, at) => code !== undefined && codes.indexOf(code) === at + 1);
+  write(id, [record, ...kept.slice(0, MOST_KEPT)].reduceRight((undo, each) => ({ ...each, undo })));
+}
+
+export const reset = (id) => stack(id, { hints: read(id).hints }, versions(read(id)));
+
+// What was in the editor goes to the back, so that pressing on comes round to it again.
+export function undo(id) {
+  const [present, next, ...rest] = versions(read(id));
+  if (next) stack(id, { hints: present.hints, ...next, updated: Date.now() }, [...rest, present]);
 }
 
 export function all() {
@@ -105,18 +118,12 @@ export async function fromFile(file) {
   }
   const [stayed, replaced] = [[], []];
   for (const [id, record] of records) {
-    const here = read(id);
-    if (here.code === undefined && !here.undo) write(id, record);
-    else if (here.code === record.code) {
-      write(id, { ...(outranks(here, record) ? here : record), undo: here.undo ?? record.undo });
-    } else if (record.code === undefined) continue;
-    else if (here.code !== undefined && outranks(here, record)) {
-      write(id, { ...here, undo: { ...record, undo: undefined } });
-      stayed.push(id);
-    } else {
-      replace(id, record);
-      if (here.code !== undefined) replaced.push(id);
-    }
+    const [here, ...underHere] = versions(read(id));
+    const [loaded, ...underLoaded] = versions(record);
+    const stays = here.code !== undefined && (loaded.code === undefined || outranks(here, loaded));
+    const [winner, other] = stays ? [here, loaded] : [loaded, here];
+    stack(id, { hints: here.hints, ...winner }, [other, ...underHere, ...underLoaded]);
+    if (other.code !== undefined && other.code !== winner.code) (stays ? stayed : replaced).push(id);
   }
   const count = records.filter(([, record]) => record.code !== undefined).length;
   return [

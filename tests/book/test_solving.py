@@ -156,6 +156,26 @@ def test_a_solved_answer_in_a_file_replaces_a_draft_which_a_second_load_spares(
     expect(block.press("Undo").editor).to_have_text("# draft")
 
 
+def test_undo_goes_round_every_version_that_was_put_aside(page, visit, tmp_path):
+    Block(page, "normalize").write("# file")
+    saved, elsewhere = download(page, "Save progress", tmp_path), visit()
+    elsewhere.goto(page.url)
+    block = Block(elsewhere, "normalize").write("# first").press("Reset").write("# second")
+    elsewhere.locator("input[type=file]").set_input_files(saved)
+    expect(elsewhere.locator(".bayes-toolbar")).to_contain_text("stayed in normalize")
+    block.press("Undo").press("Reset")
+    for code in ["# file", "# first", "# second", "# file"]:
+        expect(block.press("Undo").editor).to_have_text(code)
+
+
+def test_a_verdict_is_marked_as_old_once_its_code_is_edited(page):
+    block = Block(page, "normalize").write(RIGHT).press("Check")
+    notice = block.root.get_by_text("You have edited your code")
+    assert block.state == "passed" and notice.is_hidden()
+    assert block.write("# other").state == "untried" and notice.is_visible()
+    assert block.write(RIGHT).state == "passed" and notice.is_hidden()
+
+
 def test_progress_in_format_1_from_another_edition_opens(page):
     entry = {
         "format": 1,

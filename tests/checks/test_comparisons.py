@@ -178,3 +178,23 @@ def test_it_needs_numpy_alone():
     )
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
     assert loaded.strip() == "{'autograder'}"
+
+
+@pytest.mark.parametrize(
+    ("value", "told"),
+    [
+        (0.02, "rounded too far"),
+        (0.024, "rounded too far"),
+        (2.37, "a percentage"),
+        (None, "'chanse': 0.02368"),
+        (0.03, "Use the base rate."),
+        (0, "Use the base rate."),
+    ],
+)
+def test_a_slip_of_form_gets_no_advice_on_the_model(value, told):
+    answer = checks.given("call", {"chance": value, "chanse": 0.02368})
+    with pytest.raises(AssertionError) as failure:
+        checks.equal(answer["chance"], 0.02368, "Use the base rate.", rtol=1e-3)
+    message = str(failure.value)
+    assert told in message and "function" not in message
+    assert ("base rate" in message) == ("base rate" in told)

@@ -49,3 +49,17 @@ def test_it_says_which_cells_have_not_been_run(tmp_path):
     before, after = (str(notebook.cells[at].outputs) for at in (1, 3))
     assert "a cell that you were given and have not run" in before and "Score" not in before
     assert "passed" in after and "checked so far" in after and "monty_hall" in after
+
+
+def test_an_answer_whose_cell_has_since_broken_is_not_passed_in_silence():
+    setup = nbformat.read(ROOT / "exercises/01_bayes_rule/bayes_rule.ipynb", 4).cells[1].source
+    right, line = CHALLENGES["normalize"].solution, "check('normalize')"
+    start = f"{setup}\nfrom autograder.lab import check"
+    texts = [start, right, f"{right} +", line, f"1 / 0\n{right}", line, right, line, "check({})"]
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, texts)))
+    NotebookClient(notebook, allow_errors=True).execute()
+    unread, broken, mended, odd = (str(notebook.cells[at].outputs) for at in (3, 5, 7, 8))
+    assert "SyntaxError, so it was not checked" in unread and "passed" not in unread
+    assert "ZeroDivisionError" in broken
+    assert "passed" in mended and "Error" not in mended
+    assert "in quotes" in odd
