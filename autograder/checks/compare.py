@@ -24,12 +24,10 @@ def equal(
     if (gap := difference(got, right, rtol, atol)) is None:
         return
     cause = diagnose(mistakes, lambda m: not difference(got, plain(evaluated(m)), rtol, atol))
-    slip = "" if cause or twin else slip_of_form(got, right)
     result.fail(
         f"But {twin.describe()} gave {show(twin.value)}." if twin else f"But {gap}.",
-        # Advice on the model would mislead someone whose model is right, or has not been seen.
-        "" if slip or got is None else because,
-        cause or slip,
+        because,
+        cause if cause or twin else slip_of_form(got, right),
     )
 
 

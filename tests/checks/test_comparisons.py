@@ -191,10 +191,10 @@ def test_it_needs_numpy_alone():
         (0, "Use the base rate."),
     ],
 )
-def test_a_slip_of_form_gets_no_advice_on_the_model(value, told):
+def test_a_slip_of_form_is_named(value, told):
     answer = checks.given("call", {"chance": value, "chanse": 0.02368})
     with pytest.raises(AssertionError) as failure:
         checks.equal(answer["chance"], 0.02368, "Use the base rate.", rtol=1e-3)
     message = str(failure.value)
     assert told in message and "function" not in message
-    assert ("base rate" in message) == ("base rate" in told)
+    assert ("Likely cause" in message) == (value in (0.02, 0.024, 2.37))
