@@ -93,3 +93,8 @@ def visit(browser, host):
     for context in contexts:
         context.close()
     assert not problems
+
+
+@pytest.fixture
+def phone(visit):
+    return visit(viewport={"width": 390, "height": 800})

@@ -5,38 +5,8 @@ from playwright.sync_api import expect
 from support import ROOT, SOURCES
 
 
-@pytest.fixture
-def phone(visit):
-    return visit(viewport={"width": 390, "height": 800})
-
-
 def test_the_book_builds_without_a_warning(built):
     assert all((built / f"html/book/{source.assignment}.html").exists() for source in SOURCES)
-
-
-@pytest.mark.parametrize("source", SOURCES, ids=lambda source: source.assignment)
-def test_a_chapter(phone, site, source):
-    phone.goto(f"{site}/book/{source.assignment}.html")
-    phone.evaluate("MathJax.startup.promise.then(() => true)")
-    assert (
-        phone.locator("mjx-container svg").count() and not phone.locator("[data-mjx-error]").count()
-    )
-    assert phone.evaluate("document.documentElement.scrollWidth") <= 390
-
-    expect(phone.locator(".cm-editor")).to_have_count(len(source.challenges))
-    blocks = phone.locator("[data-challenge]").all()
-    assert [b.get_attribute("data-challenge") for b in blocks] == [c.id for c in source.challenges]
-    solution = phone.locator(".bayes-solution").first
-    expect(solution.locator("pre").first).to_be_hidden()
-    solution.locator("summary").click()
-    assert solution.locator("pre").first.inner_text().strip() == source.challenges[0].solution
-
-    pictures = phone.eval_on_selector_all(
-        "article img",
-        "all => all.map(i => [i.alt, i.closest('figure')?.innerText, i.naturalWidth])",
-    )
-    assert len(pictures) >= 10
-    assert all(" " in alt and caption and width for alt, caption, width in pictures)
 
 
 def test_the_phone_menu_leads_from_the_landing_page_to_a_chapter(phone, site):

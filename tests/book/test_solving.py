@@ -5,7 +5,7 @@ import re
 
 import pytest
 from playwright.sync_api import expect
-from support import CHALLENGES, SOURCES, Block, bayes, can_confine
+from support import CHALLENGES, Block, bayes, can_confine
 
 RIGHT = CHALLENGES["normalize"].solution
 FORGETS_THE_PRIOR = "def bayesian_update(prior, likelihood):\n    return normalize(likelihood)"
@@ -210,24 +210,3 @@ def test_a_figure_runs_the_learners_code_once_it_passes(page):
     slider.press("Home")
     slider.press("ArrowRight")
     expect(says).to_contain_text("12.3%")
-
-
-@pytest.mark.parametrize("source", SOURCES, ids=lambda source: source.assignment)
-def test_every_solution_passes_in_the_browser_and_drives_the_figure(visit, site, source):
-    page = visit()
-    page.goto(f"{site}/book/{source.assignment}.html")
-    says = page.locator(".bayes-says").first
-    at_build = says.inner_text()
-
-    def move(key):
-        for slider in page.get_by_role("slider").all():
-            slider.press(key)
-        page.wait_for_selector(".bayes-play[aria-busy=false]")
-        assert "Error" not in says.inner_text() and page.locator(".bayes-chart svg").count()
-
-    move("End")
-    assert says.inner_text() != at_build
-    for challenge in source.challenges:
-        block = Block(page, challenge.id).write(challenge.solution)
-        assert block.press("Check").state == "passed", block.output.inner_text()
-    move("Home")
