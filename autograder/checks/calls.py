@@ -75,7 +75,7 @@ class Result:
         except (LookupError, TypeError):
             self._wrong_form(f"It has no item {key!r}.")
         # A value put under a misspelt key leaves the stub's None where it was.
-        why_none = f"In all, it is {show(whole)}." if item is None else ""
+        why_none = f"In all, {self.describe()} gave {show(whole)}." if item is None else ""
         return Result(item, lambda: f"{self.describe()}[{key!r}]", why_none=why_none)
 
     def derived(self, what: str, value: Any) -> "Result":

@@ -135,3 +135,12 @@ def test_an_applied_challenges_answer_is_not_given_away(tmp_path):
 def test_a_misspelt_name_is_set_right(tmp_path):
     (tmp_path / "mine.py").write_text("def monty_hal(): pass")
     assert "`monty_hall`" in bayes("check", tmp_path / "mine.py", status=2).stderr
+
+
+def test_an_applied_answer_under_a_misspelt_key_is_shown_whole_without_the_right_value(tmp_path):
+    (script := tmp_path / "mine.py").write_text(
+        'screening_call = {"chance": None, "act": False, "chanse": 0.5}'
+    )
+    report = json.loads(bayes("check", script, "--json", status=1).stdout)
+    told = " ".join(check["hint"] for check in report["checks"])
+    assert "'chanse': 0.5" in told and "0.02" not in told
