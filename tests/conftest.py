@@ -5,7 +5,8 @@ from types import SimpleNamespace
 import pytest
 from support import can_confine, lacking
 
-from autograder.classroom import secret
+from autograder.classroom import executors, secret
+from autograder.execution.pool import close_idle
 from autograder.publish.page import load_solutions
 
 
@@ -33,3 +34,11 @@ def solutions():
 def sandbox():
     if not can_confine():
         lacking("Linux with user namespaces")
+
+
+@pytest.fixture
+def kept_warm(monkeypatch):
+    """For a test that grades again and again: starting the sandbox would be most of its time."""
+    monkeypatch.setattr(executors, "close_idle", lambda: None)
+    yield
+    close_idle()

@@ -1,7 +1,7 @@
 """Test a challenge's checks: they must pass what is right, and catch and name what is wrong."""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
@@ -89,32 +89,25 @@ def audit(assignment: Path, options: Options, progress: Callable[[], None] = lam
         raise UserError(f"{assignment} has no code cell marked as an answer. Mark one in nbgrader.")
     recorded = read_answers(answers_path(assignment), challenges)
     findings = []
-    with ThreadPoolExecutor(options.jobs) as executor:
+    # The answers share the cores, not the challenges: an applied one can outlast all the rest.
+    with ThreadPoolExecutor(options.jobs) as pool:
         for source in sources:
             chosen = [c for c in source.challenges if not options.only or c.id in options.only]
             if not chosen:
                 continue
             bench = bench_for(source)
-            futures = [
-                executor.submit(_examine, bench, c, recorded[c.id], options, _drawn(source, c))
-                for c in chosen
-            ]
-            try:
-                for future in futures:
-                    findings.append(future.result())
-                    progress()
-            finally:
-                for future in futures:
-                    future.cancel()
+            for challenge in chosen:
+                findings.append(_examine(bench, challenge, recorded[challenge.id], options, pool))
+                progress()
     return Audit(assignment.name, findings)
 
 
 def _examine(
-    bench: Bench, challenge: Challenge, recorded: Recorded, options: Options, drawn: Drawn
+    bench: Bench, challenge: Challenge, recorded: Recorded, options: Options, pool: Executor
 ) -> Findings:
     found = Findings(challenge.id, faults=list(layout_faults(challenge, recorded)))
     found.wrong_answers, found.right_answers = len(recorded.wrong), len(recorded.right)
-    cases, keys = drawn
+    cases, keys = _drawn(bench.source, challenge)
     attempt = partial(try_answer, bench, challenge, cases=cases)
     secrets = hidden_lines(bench.source)
 
@@ -126,15 +119,21 @@ def _examine(
 
     (stub,) = attempt(challenge.stub, SECONDS, cases=cases[:1])
     found.faults += [f"The untouched stub passes `{c.name}`." for c in stub.checks if c.passed]
-    for right in recorded.right:
-        trials = attempt(right.code, SECONDS / HEADROOM, seeds=options.seeds)
-        found.faults += _unfair(f"The right answer '{right.label}'", trials)
-    for wrong in recorded.wrong:
-        found.faults += _missed(wrong, attempt(wrong.code, SECONDS / HEADROOM), secrets)
+
+    def faults_of(answer: Answer) -> list[str]:
+        if answer in recorded.wrong:
+            return list(_missed(answer, attempt(answer.code, SECONDS / HEADROOM), secrets))
+        trials = attempt(answer.code, SECONDS / HEADROOM, seeds=options.seeds)
+        return list(_unfair(f"The right answer '{answer.label}'", trials))
+
+    for faults in pool.map(faults_of, [*recorded.right, *recorded.wrong]):
+        found.faults += faults
     if cases:
         found.faults += variety_faults(bench, challenge, cases, keys)
     if options.mutate:
-        _mutate(partial(attempt, cases=cases[:20], until_failure=True), challenge, recorded, found)
+        seconds = min(SECONDS, 0.5 + 4 * found.seconds)
+        briefly = partial(attempt, seconds=seconds, cases=cases[:20], until_failure=True)
+        _mutate(briefly, challenge, recorded, found, pool)
     return found
 
 
@@ -169,15 +168,16 @@ def _missed(wrong: Answer, trials: list[Trial], secrets: list[str]) -> Iterator[
 
 
 def _mutate(
-    attempt: Callable[[str, float], list[Trial]],
+    attempt: Callable[[str], list[Trial]],
     challenge: Challenge,
     recorded: Recorded,
     found: Findings,
+    pool: Executor,
 ) -> None:
-    seconds = min(SECONDS, 0.5 + 4 * found.seconds)
-    for mutant in mutants(challenge.answer.source):
-        found.mutants += 1
-        if any(trial.failed for trial in attempt(mutant.code, seconds)):
+    made = list(mutants(challenge.answer.source))
+    found.mutants = len(made)
+    for mutant, trials in zip(made, pool.map(attempt, [each.code for each in made]), strict=True):
+        if any(trial.failed for trial in trials):
             continue
         if mutant.label in recorded.equivalent:
             found.equivalent[mutant.label] = recorded.equivalent[mutant.label]

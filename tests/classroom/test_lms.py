@@ -15,6 +15,8 @@ from autograder.classroom.downloads import sort_download
 from autograder.classroom.roster import Roster, class_roster
 from autograder.errors import UserError
 
+pytestmark = pytest.mark.usefixtures("kept_warm")
+
 CANVAS = (
     "\ufeffStudent;ID;SIS User ID;SIS Login ID;Section;hw10 (1);HW (2);Final Score\r\n"
     ";;;;;;Manual Posting;\r\n    Points Possible;;;;;5,00;7,00;(read only)\r\n"

@@ -8,6 +8,8 @@ from support import Class, answer, bayes, cell, check, position, save, shapes
 from autograder.classroom.timestamps import parse_timestamp
 
 ESSAY = cell("Because.", "why", "markdown", grade=True, solution=True, points=3)
+pytestmark = pytest.mark.usefixtures("kept_warm")
+
 WRONG_HALF = "def half(x): return x // 2"
 
 
