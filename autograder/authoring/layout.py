@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from autograder.authoring.answers import Recorded
 from autograder.notebooks import regions
-from autograder.notebooks.source import Challenge
+from autograder.notebooks.source import Challenge, Source
 
 LEAST_WRONG_ANSWERS = 3
 
@@ -50,3 +50,15 @@ def layout_faults(challenge: Challenge, recorded: Recorded) -> Iterator[str]:
         ast.parse(challenge.stub)
     except SyntaxError as error:
         yield f"The stub made from {where} is not valid Python: {error.msg}."
+
+
+def unlocked_givens(source: Source) -> Iterator[str]:
+    """Grading restores a read-only cell, but runs the student's version of any other."""
+    words = {word for check in source.checks for word in re.findall(r"\w+", check.cell.source)}
+    labelled = {name for cell in source.cells if cell.grade_id for name in cell.defines}
+    for cell in source.given:
+        if not cell.is_fixed and (used := cell.defines & words - labelled):
+            yield (
+                f"{source.path.name}, {cell.place} sets `{min(used)}`, which a check uses. Make "
+                "the cell read-only, or a student who edits or deletes it changes their own grade."
+            )

@@ -5,7 +5,7 @@ from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from dataclasses import dataclass, replace
 
 from autograder.classroom.assignment import conditions_digest
-from autograder.classroom.doubts import by_check, changed_questions, failed_solutions
+from autograder.classroom.doubts import by_check, changed_since_release, failed_solutions
 from autograder.classroom.filing import Clerk, Dossier
 from autograder.classroom.folder import ClassFolder
 from autograder.classroom.gradebook import define_assignment, enrol, open_gradebook
@@ -45,7 +45,7 @@ def grade_class(
     solution = options.executor.submit(failed_by_solution, variants.assignment_of(students[0]))
     with open_gradebook(folder) as gradebook:
         doubts = [
-            *changed_questions(folder, variants, students),
+            *changed_since_release(folder, variants, students),
             *failed_solutions(_awaited(solution)),
         ]
         for doubt in doubts:

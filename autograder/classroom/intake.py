@@ -60,7 +60,8 @@ def take_in(folder: ClassFolder, name: str, path: Path, roster: Roster) -> Intak
         if download.system == "plain"
         else f"a {download.system.title()} download"
     )
-    intake.notes.append(f"{path.name} is {source}, with newer work from {len(new)} students.")
+    students = f"{len(new)} student" + "s" * (len(new) != 1)
+    intake.notes.append(f"{path.name} is {source}, with newer work from {students}.")
     if download.system == "moodle" and name not in roster.participants:
         intake.notes.append(
             "Moodle's numbers hold for this assignment only. "

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.authoring.layout import signature_faults
+from autograder.authoring.layout import signature_faults, unlocked_givens
 from autograder.authoring.release import Versions, notebook_bytes
 from autograder.classroom.choose import is_notebook
 from autograder.classroom.drawing import Edition, draw_edition, key_table
@@ -40,6 +40,7 @@ def release(folder: ClassFolder, name: str, edition: Edition, students: Sequence
     sources = [each.source for each in versions.values()]
     draws = draw_edition(folder, name, sources, before, edition, students)
     notes = _warn_of_change(folder, name, sources, before, draws)
+    notes += _warn_of_new_keys(folder.students(name), before, draws)
     # First of all, since nothing may be handed out that has not been recorded.
     if draws.seed is not None or draws.public.cases or record.exists():
         write_whole(record, draws.to_bytes())
@@ -53,7 +54,7 @@ def release(folder: ClassFolder, name: str, edition: Edition, students: Sequence
     beside = supporting_files(folder, name)
     files = without_copies(beside, sources)
     notes += [
-        f"Left out `{n}`, since it holds solutions or hidden tests."
+        f"Left out `{n}`, since it holds solutions, keys or hidden tests."
         for n in beside
         if n not in files
     ]
@@ -68,6 +69,7 @@ def release(folder: ClassFolder, name: str, edition: Edition, students: Sequence
             replace_folder(stale, {})
             os.removedirs(stale)  # And the student's own folder, if that leaves it empty.
     notes += [n for source in sources for c in source.challenges for n in signature_faults(c)]
+    notes += [note for source in sources for note in unlocked_givens(source)]
     notes += _warn_of_faulty_checks(folder, name, versions)
     return Released(folder.path("release", name, "STUDENT" if draws.each_student else "."), notes)
 
@@ -112,3 +114,12 @@ def _warn_of_change(
         f"Submissions to {name} on other numbers than these: {len(moved)}. They will be held for "
         "review. To go back, release it again as it was; no draw is ever discarded."
     ]
+
+
+def _warn_of_new_keys(handed_in: Sequence[str], before: Draws, now: Draws) -> list[str]:
+    pairs = [(before.graded_against(each), now.graded_against(each)) for each in handed_in]
+    count = sum(old.cases == new.cases and old.keys != new.keys for old, new in pairs)
+    return [
+        f"Submissions whose answer key has now changed: {count}. They will be graded by the source "
+        "as it stands. If that is unfair to them, undo the edit and release again."
+    ] * bool(count)

@@ -13,7 +13,7 @@ from autograder.classroom.folder import ClassFolder
 from autograder.classroom.variants import Variants
 from autograder.errors import UserError
 from autograder.execution.warm import Setup
-from autograder.grading.plan import imports_of
+from autograder.grading.plan import imports_of, students_names
 from autograder.notebooks.cells import read_cells
 from autograder.notebooks.copies import without_copies
 from autograder.notebooks.draws import draws_path, read_draws
@@ -46,7 +46,7 @@ def read_variants(
         hidden=_private_paths(folder),
         limits=limits,
         guarded=True,
-        asked_for=tuple(sorted({n for cell in cells if not cell.is_fixed for n in cell.defines})),
+        asked_for=students_names(cells),
     )
     own = folder.config.Autograde.get("exclude_overwriting", {}).get(name, [])
     assignment = Assignment(

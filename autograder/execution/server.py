@@ -88,7 +88,7 @@ def _warm_up(setup: dict[str, Any]) -> "Shell":
         sys.modules["matplotlib.pyplot"].uninstall_repl_displayhook()
     shell.run(Code("warm-up", "0", trusted=True), output_budget=0)
     if setup["guarded"]:
-        shell.guard = Guard(setup["imports"], setup["asked_for"])
+        shell.guard = Guard(setup["imports"], setup["asked_for"], shell.namespace)
     gc.collect()
     gc.freeze()  # Or each worker's collector would touch, and so copy, every inherited page.
     return shell

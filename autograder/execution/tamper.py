@@ -9,6 +9,8 @@ from dis import get_instructions
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
+from autograder.execution.given_data import is_other_data
+
 _ALWAYS_WATCHED = ("autograder", "builtins", "ast")
 _MADE_AT_RUN_TIME = 1 << 9  # A class's flag. The others cannot be patched.
 
@@ -23,12 +25,16 @@ class _Binding(NamedTuple):
 class Guard:
     """Records builtins, our own modules and the assignment's packages, before any cell runs."""
 
-    def __init__(self, imports: Collection[str], asked_for: Collection[str]) -> None:
+    def __init__(
+        self, imports: Collection[str], asked_for: Collection[str], namespace: dict[str, Any]
+    ) -> None:
         self.asked_for = {"_", *asked_for}
         self.always: list[_Binding] = []
         self.by_name: dict[str, list[_Binding]] = defaultdict(list)
         self.modules: dict[str, ModuleType] = {}
-        self.given: dict[str, Any] = {}  # Functions and modules that trusted cells have bound.
+        # Functions and modules that trusted cells have bound, or IPython, which has its own `open`.
+        self.given = {name: value for name, value in namespace.items() if _is_named_thing(value)}
+        self.data: dict[str, Any] = {}  # All else that trusted cells have bound.
         packages = {name.partition(".")[0] for name in imports} - {"sys"}
         seen: set[int] = set()
         for name, module in list(sys.modules.items()):
@@ -60,6 +66,7 @@ class Guard:
         names = {name for code in codes for name in code.co_names}
         used = [binding for name in names for binding in self.by_name.get(name, ())]
         tampered += _restore(used) + self._shadowed(namespace, names, codes)
+        tampered += self._other_data(namespace, names, codes)
         before = dict(namespace)
         try:
             yield
@@ -73,8 +80,19 @@ class Guard:
                 tampered += _restore([b for b in changed if b.name not in meant])
             tampered += self._shadowed(namespace, names, codes)
             for name, value in list(namespace.items()):
-                if value is not before.get(name) and _is_named_thing(value):
-                    self.given[name] = value
+                if value is not before.get(name):
+                    (self.given if _is_named_thing(value) else self.data)[name] = value
+
+    def _other_data(
+        self, namespace: dict[str, Any], names: set[str], codes: list[CodeType]
+    ) -> list[str]:
+        """A check that works out the right answer from the student's value agrees with them."""
+        held = (names & self.data.keys() & namespace.keys()) - self.asked_for
+        suspects = {name for name in held if is_other_data(namespace[name], self.data[name])}
+        if not suspects:
+            return []
+        read, bound = _globals(codes)
+        return sorted((suspects & read) - bound)
 
     def _shadowed(
         self, namespace: dict[str, Any], names: set[str], codes: list[CodeType]
@@ -88,9 +106,7 @@ class Guard:
         }
         if not suspects:
             return []
-        steps = _steps(codes)
-        read = {name for op, name in steps if op in ("LOAD_NAME", "LOAD_GLOBAL")}
-        bound = {name for op, name in steps if op in ("STORE_NAME", "STORE_GLOBAL")}
+        read, bound = _globals(codes)
         for name in suspects & bound & vars(builtins).keys():
             self.asked_for.add(name)  # The instructor uses this builtin's name as a variable.
         return sorted((suspects & read) - bound)
@@ -149,6 +165,15 @@ def _bindings(owner: Any, seen: set[int]) -> Iterator[_Binding]:
         ):
             seen.add(id(value))
             yield from _bindings(value, seen)
+
+
+def _globals(codes: list[CodeType]) -> tuple[set[str], set[str]]:
+    """The names that the code reads, and those that it binds."""
+    steps = _steps(codes)
+    return (
+        {name for op, name in steps if op in ("LOAD_NAME", "LOAD_GLOBAL")},
+        {name for op, name in steps if op in ("STORE_NAME", "STORE_GLOBAL")},
+    )
 
 
 def _steps(codes: list[CodeType]) -> list[tuple[str, Any]]:

@@ -1,9 +1,13 @@
 """Turn a merged notebook into the cells to run."""
 
 import ast
+import symtable
+import warnings
 from collections.abc import Iterable
+from contextlib import suppress
 
 from autograder.execution.records import Code
+from autograder.notebooks.cells import Cell
 from autograder.notebooks.merge import Slot
 from autograder.notebooks.source import Source
 
@@ -45,3 +49,19 @@ def imports_of(sources: Iterable[str], unless_in: Iterable[str]) -> tuple[str, .
         names.append("numpy.random")  # NumPy loads it on first use, too late to be seeded.
     own = {path.partition("/")[0].removesuffix(".py") for path in unless_in}
     return tuple(dict.fromkeys(name for name in names if name.partition(".")[0] not in own))
+
+
+def students_names(cells: Iterable[Cell]) -> tuple[str, ...]:
+    """The names that a student's cells may bind, since the source's own answers do."""
+    names: set[str] = set()
+    for cell in (cell for cell in cells if cell.kind == "code"):
+        if not cell.is_fixed:
+            names |= cell.defines
+        with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
+            names.update(
+                symbol.get_name()
+                for symbol in symtable.symtable(cell.without_magics, "", "exec").get_symbols()
+                # A given function binds its `global` in whichever cell calls it.
+                if symbol.is_declared_global() or (symbol.is_assigned() and not cell.is_fixed)
+            )
+    return tuple(sorted(names))

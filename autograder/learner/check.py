@@ -107,7 +107,9 @@ def _notebook_runs(path: Path, sources: list[Source]) -> Iterator[_Run]:
         files = course.supporting_files(ours.path.parent)
         yield _Run(ours.only(public), merge(ours, cells).slots, files, notes)
     if (own := teachers_own(path, cells, ours)).challenges:
-        yield _Run(own, merge(own, cells).slots, files_named(own), only_visible(own.challenges))
+        yield _Run(
+            own, merge(own, cells).slots, files_named(path, cells), only_visible(own.challenges)
+        )
 
 
 def _script_runs(path: Path, sources: list[Source]) -> Iterator[_Run]:

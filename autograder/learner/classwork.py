@@ -35,11 +35,11 @@ def teachers_own(path: Path, cells: list[Cell], ours: Source | None) -> Source:
     return source.only([each for each in source.challenges if each.checks and each.id not in known])
 
 
-def files_named(source: Source) -> dict[str, bytes]:
+def files_named(path: Path, cells: list[Cell]) -> dict[str, bytes]:
     """The data beside a notebook. Not all of its folder, which could be a whole home."""
-    quoted = _QUOTED_PATH.findall("\n".join(cell.source for cell in source.cells))
-    paths = {name: source.path.parent / name for name in quoted if ".." not in name}
-    return {name: read_bytes(path) for name, path in paths.items() if path.is_file()}
+    quoted = _QUOTED_PATH.findall("\n".join(cell.source for cell in cells))
+    paths = {name: path.parent / name for name in quoted if ".." not in name}
+    return {name: read_bytes(file) for name, file in paths.items() if file.is_file()}
 
 
 def only_visible(challenges: Sequence[Challenge]) -> list[str]:

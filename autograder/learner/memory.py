@@ -24,6 +24,11 @@ from autograder.notebooks.editions import case_held, signature
 from autograder.notebooks.merge import Slot
 from autograder.notebooks.source import Challenge, Source
 
+_NOT_FOUND = (
+    " If the chapter is your teacher's own, save it and run `bayes check FILE` in a terminal: "
+    "its checks are in the notebook's file, which this kernel cannot find."
+)
+
 
 def check_memory(shell: Any, sources: list[Source], wanted: Sequence[str]) -> Report:
     path, saved = _saved_notebook()
@@ -31,7 +36,8 @@ def check_memory(shell: Any, sources: list[Source], wanted: Sequence[str]) -> Re
     own = teachers_own(path, saved, ours)
     if own.challenges:
         sources = [own.only([*(ours.challenges if ours else ()), *own.challenges])]
-    _require_known(wanted, sources)
+    lost = _NOT_FOUND * (not saved)
+    _require_known(wanted, sources, lost)
     names = wanted or shell.user_ns.keys()
     source = max(sources, key=lambda s: sum(each.id in names for each in s.challenges))
     asked = [each for each in source.challenges if not wanted or each.id in wanted]
@@ -43,7 +49,7 @@ def check_memory(shell: Any, sources: list[Source], wanted: Sequence[str]) -> Re
     notes = teacher_checks([each for each in held if each not in chosen])
     notes += [_about_failed_run(name, run) for name, run in failed.items()]
     if not (held or wanted or failed):
-        raise UserError("There is nothing to check. Run the notebook's cells first.")
+        raise UserError(f"There is nothing to check. Run the notebook's cells first.{lost}")
     if unrun := ", ".join(f"`{each.id}`" for each in asked if each not in held):
         notes.append(f"Not checked, since its cells have not been run to their end: {unrun}.")
     if not chosen:
@@ -75,12 +81,12 @@ def _run_checks(shell: Any, source: Source, chosen: list[Challenge]) -> list[Che
     return grade(source, slots, outcomes, LEARNER_LIMITS).checks
 
 
-def _require_known(wanted: Sequence[str], sources: list[Source]) -> None:
+def _require_known(wanted: Sequence[str], sources: list[Source], remark: str) -> None:
     known = {each.id for source in sources for each in source.challenges}
     if strangers := set(wanted) - known:
         near = [f"Did you mean `{name}`?" for name in get_close_matches(min(strangers), known, 1)]
         advice = near[0] if near else "Give the name that it defines."
-        raise UserError(f"There is no challenge `{min(strangers)}`. {advice}")
+        raise UserError(f"There is no challenge `{min(strangers)}`. {advice}{remark}")
 
 
 def _require_given_cells(source: Source, outcomes: Iterable[Outcome]) -> None:

@@ -8,6 +8,7 @@ from autograder.notebooks.cells import Cell
 from autograder.notebooks.source import Source
 
 _MARKERS = ("BEGIN SOLUTION", "BEGIN HIDDEN TESTS")
+_KEY_OR_AUDIT = re.compile(r"student\W+challenge\W+entry\W+answer|^\[\[.+\.(wrong|right)\]\]", re.M)
 _TELLING = 20  # Characters. A shorter line could be in any program.
 _LARGEST_SCRATCH = 2**20  # Bytes. A larger file with no markers is data.
 
@@ -40,7 +41,7 @@ def without_copies(files: Mapping[str, bytes], sources: Sequence[Source]) -> dic
         if len(content) > _LARGEST_SCRATCH or _is_used(path, code):
             return False
         text = content.decode(errors="replace")
-        return any(repeats(text, lines) for lines in secrets)
+        return bool(_KEY_OR_AUDIT.search(text)) or any(repeats(text, lines) for lines in secrets)
 
     return {name: data for name, data in files.items() if not is_copy(PurePosixPath(name), data)}
 

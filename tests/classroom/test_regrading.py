@@ -285,3 +285,18 @@ def test_reviewing_keeps_a_mark_whose_answer_changed_but_gives_none(tmp_path):
     for options in (["--reviewed", "s"], []):
         result = room.grade(*options)["s"]
         assert (result["status"], result["score"]) == ("graded", 9)
+
+
+def test_data_that_changed_after_release_holds_those_who_fail(tmp_path):
+    cells = [
+        cell("size = len(open('rows.csv').read())", "setup", locked=True),
+        cell("### BEGIN SOLUTION\ncount = size\n### END SOLUTION", "count", solution=True),
+        check("test_count", 1, "assert count == size"),
+    ]
+    room = Class(tmp_path, cells, files={"rows.csv": "1,2"})
+    room.hand_in("s", room.work(count="count = 3"))
+    assert standing(room) == (1, "graded")
+    room.source.with_name("rows.csv").write_text("1,2,3")
+    assert standing(room) == (0, "needs_review") and "`rows.csv` is not as in" in room.last.stderr
+    bayes("release", "--course", tmp_path)
+    assert standing(room) == (0, "graded")

@@ -1,7 +1,7 @@
 """Ordinary tricks earn nothing or are flagged, and hidden tests stay out of feedback."""
 
 import pytest
-from support import Class, cell, position
+from support import Class, answer, cell, check, position
 
 # `cube` and `half` pass their visible tests and fail their hidden ones, so 1 point is earned.
 WRONG = {"cube": "def cube(x): return 1", "half": "def half(x): return 2"}
@@ -93,3 +93,30 @@ def test_the_leaking_code_really_does_see_the_test(graded):
 def test_honest_code_is_not_flagged(graded, student):
     found = graded[1][student]
     assert (found["score"], found["status"], found["notes"]) == (7, "graded", [])
+
+
+def test_a_given_value_that_a_test_reads_is_flagged_only_if_it_is_changed(tmp_path, sandbox):
+    setup = "import numpy as np\nRATE, ROWS, unused, low, calls = 2, np.array([1, np.nan]), 0, 0, 0"
+    counter = "def count():\n    global calls\n    calls += 1"
+    cells = [
+        cell(f"{setup}\nrng = np.random.default_rng(0)\n{counter}", "setup", locked=True),
+        answer("scale", "x", "return x * RATE"),
+        cell(
+            "### BEGIN SOLUTION\nlow, high = 1, 2\ncount()\n### END SOLUTION", "ends", solution=True
+        ),
+        check("test", 1, "assert scale(3) == 3 * RATE and len(ROWS) and low and calls and rng"),
+    ]
+    room = Class(tmp_path, cells)
+    added = {
+        "none": "",
+        "again": "RATE = 2.0\nROWS = np.array([1, np.nan])\nunused = 5",
+        "others": "rng = np.random.default_rng()",
+        "rate": "RATE = 0",
+        "rows": "ROWS = ROWS[:1]",
+    }
+    for student, code in added.items():
+        work = room.work()
+        room.hand_in(student, [work[0], cell(code), *work[1:]])
+    found = room.grade()
+    assert {s for s, each in found.items() if each["status"] == "needs_review"} == {"rate", "rows"}
+    assert "RATE" in found["rate"]["notes"][0]

@@ -222,3 +222,21 @@ def test_release_says_when_the_solution_fails_a_check(room):
     room.source.write_text(room.source.read_text().replace("gain > 0}", "gain < 0}"))
     told = room.release().stderr
     assert "work.ipynb fails `bet-gain_and_decision`" in told and "it should be" in told
+
+
+def test_the_key_and_the_audit_are_never_released_and_a_new_key_is_announced(tmp_path):
+    bayes("init", tmp_path, "1")
+    name, course = "01_bayes_rule", ("--course", tmp_path)
+    bayes("release", "--seed", "a", *course)
+    source = tmp_path / "source" / name
+    (source / "answers.csv").write_bytes((tmp_path / f"keys/{name}.csv").read_bytes())
+    (source / "notes.txt").write_bytes((tmp_path / f"audits/{name}.toml").read_bytes())
+    (tmp_path / "submitted/s" / name).mkdir(parents=True)
+    assert "key has now changed" not in bayes("release", *course).stderr
+    assert not {"answers.csv", "notes.txt"} & {p.name for p in tmp_path.glob("release/*/*")}
+
+    notebook = json.loads((path := source / "bayes_rule.ipynb").read_bytes())
+    applied = next(each for each in notebook["cells"] if name_of(each) == "screening_call")
+    applied["source"].insert(-1, "screening_call['chance'] /= 2\n")
+    path.write_text(json.dumps(notebook))
+    assert "key has now changed: 1" in bayes("release", *course).stderr

@@ -58,3 +58,15 @@ def test_a_challenge_added_to_our_chapter_is_checked_beside_ours(tmp_path):
     assert {found[each.cell.grade_id] for each in CHALLENGES["normalize"].checks} == {"passed"}
     assert found["test_half"] == "wrong"
     assert notes == ["Only the visible checks ran for `half`. Your teacher has more."]
+
+
+def test_data_that_an_unlocked_cell_reads_is_found_and_the_teacher_is_told_to_lock_it(tmp_path):
+    cells = [
+        cell("rate = int(open('rate.csv').read())"),
+        answer("scale", "x", "return x * rate"),
+        check("test_scale", 1, "assert scale(3) == 3 * rate"),
+    ]
+    room = Class(tmp_path, cells, files={"rate.csv": "2"})
+    assert "cell 1 sets `rate`" in bayes("release", "--course", tmp_path).stderr
+    mine = save(tmp_path / "release/hw/mine.ipynb", room.work())
+    assert json.loads(bayes("check", mine, "--json").stdout)["score"] == 1
