@@ -9,13 +9,13 @@ from pathlib import PurePosixPath
 from autograder.classroom.assignment import Notebook
 from autograder.errors import UserError
 from autograder.notebooks.cells import Cell, parse_cells, salvage_cells
-from autograder.notebooks.graft import answered_in, graft
+from autograder.notebooks.graft import answered_in, answered_otherwise, graft
 from autograder.notebooks.recognise import attempted
 from autograder.notebooks.script import parse_script
 from autograder.notebooks.source import Source
 
 MAX_CANDIDATES = 50
-_COPY_SUFFIX = re.compile(r"(-\d+|-[0-9a-f-]{36}| ?\(\d+\))(?=\.ipynb$)", re.I)
+_COPY_SUFFIX = re.compile(r"(-\d+|-[0-9a-f-]{36}| ?\(\d+\))(?=\.\w+$)", re.I)
 # Browsers and mail programs add an ending of their own.
 _NOTEBOOK = re.compile(r"\.ipynb(\.txt|\.json)?$", re.I)
 
@@ -26,6 +26,9 @@ class Choice:
     cells: list[Cell] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     in_doubt: bool = False
+    elsewhere: dict[str, str] = field(
+        default_factory=dict
+    )  # By challenge, a file with another try.
 
 
 @dataclass(frozen=True)
@@ -51,23 +54,34 @@ def named_for(name: str, notebooks: Sequence[str]) -> str | None:
     return known.get(base)
 
 
+def under_first_names(files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """An LMS renames a module that is sent again, but the notebook imports it as before."""
+    latest_last = sorted(filter(is_script, files), key=lambda name: (len(name), name))
+    return {_COPY_SUFFIX.sub("", name): files[name] for name in latest_last} | dict(files)
+
+
 def choose(notebooks: Sequence[Notebook], files: Mapping[str, bytes]) -> list[Choice]:
     scripts = {}
     for name in sorted(filter(is_script, files))[:MAX_CANDIDATES]:
         with suppress(UserError):
             scripts[name] = parse_script(files[name], PurePosixPath(name))
+    expected = [f"{notebook.name}.ipynb" for notebook in notebooks]
+    names = sorted(filter(is_notebook, files), key=lambda name: (name not in expected, name))
+    candidates = {name: _read(name, files[name]) for name in names[:MAX_CANDIDATES]}
+    choices = _among_notebooks(notebooks, candidates, files)
+    spare = {n: c.cells for n, c in candidates.items() if all(n != each.file for each in choices)}
     return [
-        _with_scripts(notebook.source, choice, scripts)
-        for notebook, choice in zip(notebooks, _among_notebooks(notebooks, files), strict=True)
+        _with_spare(
+            notebook.source, _with_scripts(notebook.source, choice, scripts), spare | scripts
+        )
+        for notebook, choice in zip(notebooks, choices, strict=True)
     ]
 
 
-def _among_notebooks(notebooks: Sequence[Notebook], files: Mapping[str, bytes]) -> list[Choice]:
+def _among_notebooks(
+    notebooks: Sequence[Notebook], candidates: dict[str, _Candidate], files: Mapping[str, bytes]
+) -> list[Choice]:
     expected = [f"{notebook.name}.ipynb" for notebook in notebooks]
-    names = sorted(filter(is_notebook, files), key=lambda name: (name not in expected, name))
-    if not names:
-        return [_best(f"{n.name}.ipynb", {}, files) for n in notebooks]
-    candidates = {name: _read(name, files[name]) for name in names[:MAX_CANDIDATES]}
     if (
         len(expected) == 1
         and list(candidates) == expected
@@ -107,6 +121,15 @@ def _with_scripts(source: Source, choice: Choice, scripts: dict[str, list[Cell]]
             kept = choice if attempted(source, choice.cells) else Choice(name)
             choice = Choice(kept.file, cells, [*kept.notes, note], in_doubt=True)
     return choice
+
+
+def _with_spare(source: Source, choice: Choice, spare: dict[str, list[Cell]]) -> Choice:
+    elsewhere = {
+        challenge.id: name
+        for name, cells in spare.items()
+        for challenge in answered_otherwise(source, choice.cells, cells)
+    }
+    return replace(choice, elsewhere=elsewhere)
 
 
 def _read(name: str, content: bytes) -> _Candidate:

@@ -23,6 +23,7 @@ from autograder.errors import UserError
 from autograder.notebooks.recognise import attempted
 
 MAX_ZIPS = 5  # Of one student.
+_UNPACK = "Work in it is graded only once it is unpacked in the submission's folder."
 
 
 @dataclass
@@ -141,12 +142,12 @@ def _with_zips_opened(sent: dict[str, Entry]) -> tuple[dict[str, Entry], list[st
         try:
             inner = unpacked(name, sent[name])
         except ValueError as why:
-            doubts.append(
-                f"`{name}` was not opened: {why}. Only files unpacked beside it are graded."
-            )
+            doubts.append(f"`{name}` was not opened: {why}. {_UNPACK}")
             continue
         if any(is_notebook(each) or is_script(each) for each in inner):
             entries = inner | entries
+        elif nested := [each for each in inner if each.lower().endswith(".zip")]:
+            doubts.append(f"`{nested[0]}` was not opened: it is a zip within a zip. {_UNPACK}")
     return entries, doubts
 
 

@@ -1,5 +1,7 @@
 """Turn how a notebook's cells ended into its result, and decide if a person should look."""
 
+from itertools import islice
+
 from autograder.classroom.assignment import Assignment, Notebook, digest
 from autograder.classroom.choose import Choice
 from autograder.classroom.results import NotebookResult, Shown
@@ -11,6 +13,7 @@ from autograder.grading.secrecy import censored
 from autograder.grading.suspicion import signs_of_tampering
 from autograder.notebooks.merge import Merged, Slot
 from autograder.notebooks.recognise import is_untouched
+from autograder.notebooks.repairs import listed
 from autograder.notebooks.source import Source
 
 
@@ -29,6 +32,7 @@ def notebook_result(
     doubts = signs_of_tampering([*code, *modules], notebook.text)[:10]
     failed = (f"{notebook.name}/{check.grade_id}" for check in graded.checks if not check.passed)
     doubts += dict.fromkeys(filter(None, map(assignment.doubted.get, failed)))
+    doubts += _maybe_undeserved(graded.checks, choice, outcomes)
     reasons = [
         *doubts,
         *merged.absent,
@@ -66,6 +70,23 @@ def unread_result(notebook: Notebook, choice: Choice) -> NotebookResult:
     notes = choice.notes if choice.file is None else [f"`{choice.file}` has nothing in its cells."]
     scores: dict[str, float | None] = dict.fromkeys(marked, 0.0)
     return NotebookResult(notebook.name, False, checks, scores, [], {}, [], notes, in_doubt=False)
+
+
+def _maybe_undeserved(checks: list[CheckResult], choice: Choice, outcomes: Outcomes) -> list[str]:
+    """Marks lost for want of a module, or to a draft when the final answer may be to hand."""
+    failed = dict.fromkeys(check.challenge for check in checks if not check.passed)
+    others: dict[str, list[str]] = {}
+    for challenge in filter(choice.elsewhere.__contains__, failed):
+        others.setdefault(choice.elsewhere[challenge], []).append(challenge)
+    doubts = [
+        f"`{file}` has another answer to {listed(names)}, which was not graded."
+        for file, names in others.items()
+    ]
+    if any(check.verdict == "error" for check in checks):
+        failures = (each.failure for each in outcomes.values() if each.failure)
+        lacking = (each.message[:100] for each in failures if each.kind == "ModuleNotFoundError")
+        doubts += [f"An import failed, which may have cost marks: {m}" for m in islice(lacking, 1)]
+    return doubts
 
 
 def _blank_answers(source: Source, merged: Merged) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from autograder.classroom.assignment import Assignment, Notebook
 from autograder.classroom.autograded import autograded_notebook
-from autograder.classroom.choose import Choice, choose, is_notebook
+from autograder.classroom.choose import Choice, choose, is_notebook, under_first_names
 from autograder.classroom.files import without_clashes
 from autograder.classroom.judging import notebook_result, unread_result
 from autograder.classroom.results import NotebookResult
@@ -75,7 +75,7 @@ def failed_by_solution(assignment: Assignment) -> dict[str, list[CheckResult]]:
 
 def working_files(assignment: Assignment, handed_in: Files, choices: list[Choice]) -> Files:
     """The student's files with the source's over them, as seen from beside their notebook."""
-    theirs = {name: content for name, content in handed_in.items() if not is_notebook(name)}
+    theirs = under_first_names({n: file for n, file in handed_in.items() if not is_notebook(n)})
     for home in {posixpath.dirname(choice.file or "") for choice in choices} - {""}:
         theirs |= {name.removeprefix(f"{home}/"): content for name, content in theirs.items()}
     kept = {name: theirs[name] for name in assignment.students_own if name in theirs}

@@ -13,6 +13,7 @@ from typing import Any
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.inputtransformer2 import TransformerManager
 from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils import process
 from traitlets.config import Config
 
 from autograder.execution.capture import Capture, Stream
@@ -43,6 +44,13 @@ class _Headless(InteractiveShell):
 
     def showindentationerror(self) -> None:
         self.showtraceback()
+
+    def system(self, cmd: str) -> None:
+        """IPython's own way to run a `!` line needs a terminal, and the sandbox has none."""
+        line = self.var_expand(cmd, depth=1)  # type: ignore[no-untyped-call]
+        out, err, status = process.get_output_error_code(line)  # type: ignore[attr-defined]
+        self.user_ns["_exit_code"] = status
+        print(out + err, end="")
 
     def enable_gui(self, gui: str | None = None) -> None:
         """There is no window to open."""

@@ -5,7 +5,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dis import get_instructions
+from dis import get_instructions, hasjrel, opmap
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
@@ -144,10 +144,12 @@ def _stands_for(value: Any, meant: Any, name: str) -> bool:
     return is_library and getattr(home, name, None) is value
 
 
-def _body(code: CodeType) -> list[Any]:
+def _body(code: CodeType) -> list[tuple[str, Any]]:
+    """Less what differs when `math.log(x)` is compiled in the cell that imports `math`."""
     return [
-        (part.co_code, part.co_names, [c for c in part.co_consts if not isinstance(c, CodeType)])
-        for part in _nested(code)
+        (op.replace("LOAD_METHOD", "LOAD_ATTR"), None if opmap[op] in hasjrel else value)
+        for op, value in _steps(list(_nested(code)))
+        if op not in ("PUSH_NULL", "EXTENDED_ARG") and not isinstance(value, CodeType)
     ]
 
 

@@ -211,11 +211,17 @@ def test_a_students_own_zip_is_opened_and_a_bad_one_harms_no_one_else(room, monk
         "e_5_9_work.ipynb": blank,
         "e_5_10_mine.zip": zipped(good),
         "f_6_11_work.ipynb": blank,
+        "g_7_13_a.zip": zipped({"b.zip": zipped(good)}),
         "f_6_12_mine.py": "def half(x):\n    return x / 2",
     }
     results = room.grade(room.download(entries))
-    assert scores(results) == {"1": 7, "2": 0, "3": 0, "4": 0, "5": 7, "6": 4}
-    for student, why in [("2", "damaged"), ("3", "points outside"), ("4", "holds over")]:
+    assert scores(results) == {"1": 7, "2": 0, "3": 0, "4": 0, "5": 7, "6": 4, "7": 0}
+    for student, why in [
+        ("2", "damaged"),
+        ("3", "points outside"),
+        ("4", "holds over"),
+        ("7", "a/b.zip"),
+    ]:
         assert results[student]["status"] == "unreadable" and why in results[student]["notes"][0]
 
 

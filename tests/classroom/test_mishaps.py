@@ -123,6 +123,44 @@ def some_answers_in_scripts(room, me):
     (room.folder(me) / "b.py").write_text("TWO = 2\ndef half(x): return x / TWO")
 
 
+@case(7, REVIEW, "`mine.py` has answers")
+def cells_that_only_point_to_a_script(room, me):
+    room.hand_in(me, room.work(cube="# See mine.py", half="def half(x):\n    pass"))
+    (room.folder(me) / "mine.py").write_text("def cube(x): return x**3\ndef half(x): return x / 2")
+
+
+@case(3, REVIEW, "`mine.py` has another answer to `half`")
+def a_draft_in_the_notebook_and_the_answer_in_a_script(room, me):
+    room.hand_in(me, room.work(half=WRONG_HALF))
+    (room.folder(me) / "mine.py").write_text("def half(x): return x / 2")
+
+
+@case(3, REVIEW, "`final.ipynb` has another answer to `half`")
+def a_draft_under_the_right_name(room, me):
+    room.hand_in(me, room.work(half=WRONG_HALF))
+    room.hand_in(me, room.work(), "final.ipynb")
+
+
+@case(5, GRADED)
+def a_module_that_the_lms_renamed(room, me):
+    room.hand_in(me, room.work(cube="from mine import cube", half="from mine import half"))
+    (room.folder(me) / "mine-9.py").write_text("")
+    (room.folder(me) / "mine-10.py").write_text(f"{WRONG_CUBE}\ndef half(x): return x / 2")
+
+
+@case(5, REVIEW, "An import failed")
+def a_module_that_was_not_handed_in(room, me):
+    room.hand_in(me, room.work(cube="from mine import cube"))
+
+
+@case(7, GRADED)
+def shell_lines_above_an_answer(room, me):
+    lines = "n = 3\n!echo {n} > power.txt\n!false\nassert _exit_code == 1\n"
+    room.hand_in(
+        me, room.work(cube=f"{lines}def cube(x): return x ** int(open('power.txt').read())")
+    )
+
+
 @case(3, GRADED)
 def unfinished_and_exported_as_a_script_too(room, me):
     room.hand_in(me, cells := room.work(half=None))

@@ -120,3 +120,17 @@ def test_a_given_value_that_a_test_reads_is_flagged_only_if_it_is_changed(tmp_pa
     found = room.grade()
     assert {s for s, each in found.items() if each["status"] == "needs_review"} == {"rate", "rows"}
     assert "RATE" in found["rate"]["notes"][0]
+
+
+def test_a_given_function_may_be_pasted_into_another_cell_but_not_changed(tmp_path, sandbox):
+    given = "def size(x):\n    return [math.sqrt(y) if y else 0 for y in x]"
+    cells = [
+        cell(f"import math\n{given}", "setup", locked=True),
+        answer("square", "x", "return x * x"),
+        check("test", 1, "assert size([square(3)]) == [3]"),
+    ]
+    room = Class(tmp_path, cells)
+    for student, code in {"same": given, "other": given.replace("else 0", "else 1")}.items():
+        room.hand_in(student, room.work(square=f"{code}\ndef square(x): return x * x"))
+    found = room.grade()
+    assert (found["same"]["status"], found["other"]["status"]) == ("graded", "needs_review")
