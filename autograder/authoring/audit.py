@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -111,7 +112,15 @@ def _examine(
     attempt = partial(try_answer, bench, challenge, cases=cases)
     secrets = hidden_lines(bench.source)
 
-    solution = attempt(challenge.solution, SECONDS, seeds=options.seeds)
+    def faults_of(answer: Answer) -> list[str]:
+        if answer in recorded.wrong:
+            return list(_missed(answer, attempt(answer.code, SECONDS / HEADROOM), secrets))
+        trials = attempt(answer.code, SECONDS / HEADROOM, seeds=options.seeds)
+        return list(_unfair(f"The right answer '{answer.label}'", trials))
+
+    solving = pool.submit(attempt, challenge.solution, SECONDS, seeds=options.seeds)
+    others = list(chain.from_iterable(pool.map(faults_of, [*recorded.right, *recorded.wrong])))
+    solution = solving.result()
     found.seconds = round(min(trial.seconds for trial in solution), 3)
     found.faults += _unfair("The solution, run without the other answers,", solution)
     if solution[0].failed:
@@ -119,15 +128,7 @@ def _examine(
 
     (stub,) = attempt(challenge.stub, SECONDS, cases=cases[:1])
     found.faults += [f"The untouched stub passes `{c.name}`." for c in stub.checks if c.passed]
-
-    def faults_of(answer: Answer) -> list[str]:
-        if answer in recorded.wrong:
-            return list(_missed(answer, attempt(answer.code, SECONDS / HEADROOM), secrets))
-        trials = attempt(answer.code, SECONDS / HEADROOM, seeds=options.seeds)
-        return list(_unfair(f"The right answer '{answer.label}'", trials))
-
-    for faults in pool.map(faults_of, [*recorded.right, *recorded.wrong]):
-        found.faults += faults
+    found.faults += others
     if cases:
         found.faults += variety_faults(bench, challenge, cases, keys)
     if options.mutate:

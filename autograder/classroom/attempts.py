@@ -9,8 +9,8 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 
-from autograder.classroom.choose import is_notebook
 from autograder.classroom.files import replace_folder, write_whole
+from autograder.classroom.names import is_notebook
 from autograder.notebooks.repairs import listed
 
 RECORD = ".bayes-attempt.json"

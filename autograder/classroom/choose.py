@@ -1,12 +1,12 @@
 """Decide which of a student's files is their answer to each notebook."""
 
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from autograder.classroom.assignment import Notebook
+from autograder.classroom.names import is_notebook, is_script, named_for
 from autograder.errors import UserError
 from autograder.notebooks.cells import Cell, parse_cells, salvage_cells
 from autograder.notebooks.graft import answered_in, answered_otherwise, graft
@@ -15,9 +15,6 @@ from autograder.notebooks.script import parse_script
 from autograder.notebooks.source import Source
 
 MAX_CANDIDATES = 50
-_COPY_SUFFIX = re.compile(r"(-\d+|-[0-9a-f-]{36}| ?\(\d+\))(?=\.\w+$)", re.I)
-# Browsers and mail programs add an ending of their own.
-_NOTEBOOK = re.compile(r"\.ipynb(\.txt|\.json)?$", re.I)
 
 
 @dataclass(frozen=True)
@@ -26,38 +23,14 @@ class Choice:
     cells: list[Cell] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     in_doubt: bool = False
-    elsewhere: dict[str, str] = field(
-        default_factory=dict
-    )  # By challenge, a file with another try.
+    # By challenge, a file that was not graded and has a different answer.
+    elsewhere: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class _Candidate:
     cells: list[Cell]
     damage: str = ""
-
-
-def is_notebook(name: str) -> bool:
-    return bool(_NOTEBOOK.search(name))
-
-
-def is_script(name: str) -> bool:
-    return name.lower().endswith(".py")
-
-
-def named_for(name: str, notebooks: Sequence[str]) -> str | None:
-    """The notebook that a file is named for, apart from what is added to tell copies apart."""
-    known = {notebook.casefold(): notebook for notebook in notebooks}
-    base, had_suffix = name.rpartition("/")[2].casefold(), 1
-    while had_suffix and base not in known:
-        base, had_suffix = _COPY_SUFFIX.subn("", base)
-    return known.get(base)
-
-
-def under_first_names(files: Mapping[str, bytes]) -> dict[str, bytes]:
-    """An LMS renames a module that is sent again, but the notebook imports it as before."""
-    latest_last = sorted(filter(is_script, files), key=lambda name: (len(name), name))
-    return {_COPY_SUFFIX.sub("", name): files[name] for name in latest_last} | dict(files)
 
 
 def choose(notebooks: Sequence[Notebook], files: Mapping[str, bytes]) -> list[Choice]:
@@ -71,10 +44,8 @@ def choose(notebooks: Sequence[Notebook], files: Mapping[str, bytes]) -> list[Ch
     choices = _among_notebooks(notebooks, candidates, files)
     spare = {n: c.cells for n, c in candidates.items() if all(n != each.file for each in choices)}
     return [
-        _with_spare(
-            notebook.source, _with_scripts(notebook.source, choice, scripts), spare | scripts
-        )
-        for notebook, choice in zip(notebooks, choices, strict=True)
+        _with_spare(each.source, _with_scripts(each.source, choice, scripts), spare | scripts)
+        for each, choice in zip(notebooks, choices, strict=True)
     ]
 
 

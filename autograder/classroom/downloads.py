@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from autograder.classroom.archives import Entry
-from autograder.classroom.choose import is_notebook, named_for
+from autograder.classroom.names import is_notebook, named_for
 from autograder.classroom.people import System
 from autograder.classroom.roster import Roster
 

@@ -11,10 +11,11 @@ from autograder import course
 from autograder.classroom.archives import Entry, entries_of, unpacked
 from autograder.classroom.assignment import Notebook, digest
 from autograder.classroom.attempts import Contents, Record, file_attempt
-from autograder.classroom.choose import choose, is_notebook, is_script
+from autograder.classroom.choose import choose
 from autograder.classroom.downloads import Attempt, sort_download
 from autograder.classroom.files import without_clashes
 from autograder.classroom.folder import ClassFolder
+from autograder.classroom.names import is_notebook, is_script
 from autograder.classroom.people import is_usable_id
 from autograder.classroom.roster import Roster
 from autograder.classroom.sources import read_versions

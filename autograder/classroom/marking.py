@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from autograder.classroom.assignment import Assignment, Notebook
 from autograder.classroom.autograded import autograded_notebook
-from autograder.classroom.choose import Choice, choose, is_notebook, under_first_names
+from autograder.classroom.choose import Choice, choose
 from autograder.classroom.files import without_clashes
 from autograder.classroom.judging import notebook_result, unread_result
+from autograder.classroom.names import is_notebook, under_first_names
 from autograder.classroom.results import NotebookResult
 from autograder.execution.pool import borrow
 from autograder.execution.runner import Files, StartWorker

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from autograder.authoring.layout import signature_faults, unlocked_givens
 from autograder.authoring.release import Versions, notebook_bytes
-from autograder.classroom.choose import is_notebook
 from autograder.classroom.drawing import Edition, draw_edition, key_table
 from autograder.classroom.files import replace_folder, write_whole
 from autograder.classroom.folder import ClassFolder
 from autograder.classroom.gradebook import define_assignment, open_gradebook
 from autograder.classroom.marking import failed_by_solution
+from autograder.classroom.names import is_notebook
 from autograder.classroom.sources import (
     other_language,
     read_variants,
