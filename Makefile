@@ -21,7 +21,7 @@ $(INSTALLED): requirements.txt pyproject.toml
 	touch $@
 
 test: lint  ## Lint, run the tests and the quick audit, and build the book.
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --durations 8
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder --durations 8
 
 lint: install
 	$(BIN)/ruff check .

@@ -10,6 +10,12 @@ from autograder.execution.pool import close_idle
 from autograder.publish.page import load_solutions
 
 
+def pytest_collection_modifyitems(items):
+    """The longest files start first, or one core would be left to finish them alone."""
+    slow = ("tests/course/test_notebooks", "tests/book", "tests/classroom")
+    items.sort(key=lambda item: [not item.nodeid.startswith(start) for start in slow])
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item):
     """A class's secret decides its draws and hidden inputs, so each test always gets the same."""
