@@ -7,7 +7,6 @@ import gc
 import importlib
 import json
 import os
-import random
 import socket
 import sys
 import traceback
@@ -18,6 +17,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from autograder.execution import confine, filesystem
 from autograder.execution.records import Code, Limits
 from autograder.execution.tamper import Guard
+from autograder.seeding import seed_generators
 
 if TYPE_CHECKING:
     from autograder.execution.shell import Shell
@@ -88,6 +88,7 @@ def _warm_up(setup: dict[str, Any]) -> "Shell":
         sys.modules["matplotlib.pyplot"].uninstall_repl_displayhook()
     shell.run(Code("warm-up", "0", trusted=True), output_budget=0)
     if setup["guarded"]:
+        seed_generators(0, 0)  # Now, or the guard would take a worker's seeding for tampering.
         shell.guard = Guard(setup["imports"], setup["asked_for"], shell.namespace)
     gc.collect()
     gc.freeze()  # Or each worker's collector would touch, and so copy, every inherited page.
@@ -103,10 +104,7 @@ def _become_worker(shell: "Shell", limits: Limits, channel: int) -> NoReturn:
         os.closerange(channel + 1, 2**16)
         confine.confine_worker(limits)
         os.dup2(1, 2)
-        # Fixed seeds: the same work gets the same grade, whoever was graded before it.
-        random.seed(0)
-        if numpy_random := sys.modules.get("numpy.random"):
-            numpy_random.seed(0)
+        seed_generators(0, 0)
         serve(shell, os.fdopen(channel, "rb"), os.fdopen(os.dup(channel), "wb"), pid)
     except BaseException:
         traceback.print_exc(file=sys.__stderr__)

@@ -15,6 +15,7 @@ _FOR_THE_BROWSER = [
     "__init__.py",
     "colours.py",
     "errors.py",
+    "seeding.py",
     "checks/*.py",
     "notebooks/*.py",
     "grading/*.py",

@@ -161,13 +161,24 @@ def test_a_check_is_repeatable_and_follows_its_seed(monkeypatch):
     seen = []
 
     def draw(rng):
-        seen.append((rng.random(), random.random(), np.random.random()))
+        fresh = [np.random.default_rng().random() for _ in range(2)]
+        seen.append((rng.random(), random.random(), np.random.random(), *fresh))
 
     checks.run(draw)
     checks.run(draw)
     monkeypatch.setenv("BAYES_CHECK_SEED", "1")
     checks.run(draw)
-    assert seen[0] == seen[1] and len({*seen[1], *seen[2]}) == 6
+    assert seen[0] == seen[1] and len({*seen[1], *seen[2]}) == 10
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
+def test_forked_children_of_an_answer_do_not_share_their_draws():
+    code = (
+        "import os, numpy as np; from autograder import checks; checks.run(lambda rng: None)\n"
+        "os.fork(); os.fork(); os.write(1, b'%r ' % np.random.default_rng().random())"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)
+    assert len(set(done.stdout.split())) == 4
 
 
 def test_it_needs_numpy_alone():

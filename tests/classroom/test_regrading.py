@@ -300,3 +300,18 @@ def test_data_that_changed_after_release_holds_those_who_fail(tmp_path):
     assert standing(room) == (0, "needs_review") and "`rows.csv` is not as in" in room.last.stderr
     bayes("release", "--course", tmp_path)
     assert standing(room) == (0, "graded")
+
+
+def test_the_same_work_gets_the_same_grade_with_an_unseeded_generator(tmp_path, sandbox):
+    cells = [
+        cell("import numpy as np", "setup", locked=True),
+        answer("draw", "", "return np.random.default_rng().random()"),
+        *(check(f"coin_{n}", 1, "assert draw() < 0.5") for n in range(20)),
+        check("fresh", 100, "assert draw() != draw()"),
+    ]
+    room = Class(tmp_path, cells)
+    for student in "abc":
+        room.hand_in(student, room.work())
+    first, *others = ([c["verdict"] for c in each["checks"]] for each in room.grade().values())
+    assert others == [first, first] and set(first[:20]) == {"passed", "wrong"}
+    assert first[20] == "passed"
