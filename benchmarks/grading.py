@@ -6,32 +6,45 @@ import os
 import shutil
 import sys
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 import graders
 from workloads import PLOTS, Workload, light, make_class
 
 HERE = Path(__file__).parent
+ROUNDS = 3  # A shared machine can change speed between one grader's turn and the next.
+
+
+def one_round(
+    made: Path, name: str, workload: Workload | str, otter: Path | None
+) -> dict[str, float]:
+    """Seconds for one submission, with each grader on its own copy of the class."""
+    with TemporaryDirectory() as scratch:
+        ours, theirs = (shutil.copytree(made, Path(scratch, copy)) for copy in ("ours", "theirs"))
+        cells = graders.cells_alone(made, name)
+        timings = {"bayes": graders.bayes(ours, name), "nbgrader": graders.nbgrader(theirs, name)}
+        if otter and isinstance(workload, Workload):
+            timings["otter"] = graders.otter(otter, theirs, workload, sample=10)
+        timings["bayes_again"] = graders.bayes(ours, name)
+    for grader, timing in timings.items():
+        if not timing.scores.items() <= timings["bayes"].scores.items():
+            sys.exit(f"{grader} gave other scores, so the times cannot be compared.")
+    return {"cells": cells} | {grader: timing.each for grader, timing in timings.items()}
 
 
 def compare(workload: Workload | str, size: int, otter: Path | None) -> dict[str, float]:
     with TemporaryDirectory() as scratch:
-        ours, theirs = Path(scratch, "ours"), Path(scratch, "theirs")
-        name = make_class(ours, workload, size)
-        shutil.copytree(ours, theirs)
-        timings = {"bayes": graders.bayes(ours, name), "nbgrader": graders.nbgrader(theirs, name)}
-        if otter and isinstance(workload, Workload):
-            timings["otter"] = graders.otter(otter, theirs, workload, sample=10)
-        for grader, timing in timings.items():
-            if not timing.scores.items() <= timings["bayes"].scores.items():
-                sys.exit(f"{grader} gave other scores, so the times cannot be compared.")
-        each = {grader: timing.each for grader, timing in timings.items()}
-        each["cells"] = graders.cells_alone(ours, name)
-        each["bayes_again"] = graders.bayes(ours, name).each
+        name = make_class(Path(scratch), workload, size)
+        rounds = [one_round(Path(scratch), name, workload, otter) for _ in range(ROUNDS)]
+    each = {grader: median(times[grader] for times in rounds) for grader in rounds[0]}
+    ratios = [round(times["nbgrader"] / times["bayes"], 1) for times in rounds]
     return {
         "submissions": size,
         **{f"{grader}_ms": round(1000 * seconds, 1) for grader, seconds in each.items()},
-        "times_as_fast": round(each["nbgrader"] / each["bayes"], 1),
+        "times_as_fast": median(ratios),
+        "in_worst_round": min(ratios),
+        "in_best_round": max(ratios),
         "times_less_overhead": round(
             (each["nbgrader"] - each["cells"]) / (each["bayes"] - each["cells"]), 1
         ),
