@@ -1,5 +1,5 @@
 # Confined grading for systems that cannot confine it themselves. docs/sandbox.md says how to run it.
-FROM python:3.12-slim
+FROM python:3.15-slim
 
 COPY . /tmp/checkout
 RUN pip install --no-cache-dir --constraint /tmp/checkout/requirements.txt /tmp/checkout \

@@ -13,7 +13,7 @@ book: install  ## Build the book into _build/html.
 install: $(INSTALLED)  ## Set up .venv with the pinned versions.
 
 $(INSTALLED): requirements.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: try make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 15) and "Python 3.15 or newer is needed: try make PYTHON=python3.15")'
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint requirements.txt uv
 	@echo Installing into .venv
@@ -39,5 +39,5 @@ upgrade: LOCK_OPTIONS = --upgrade
 upgrade: lock  ## The same as lock, with the newest versions that pyproject.toml allows.
 
 lock: install  ## Compile requirements.txt from pyproject.toml.
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-annotate $(LOCK_OPTIONS) \
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.15 --all-extras --no-annotate $(LOCK_OPTIONS) \
 		--custom-compile-command "make lock" pyproject.toml --output-file requirements.txt

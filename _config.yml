@@ -31,7 +31,12 @@ sphinx:
     html_css_files: [book.css, workbench.css, paper.css]
     html_context: {default_mode: auto}
     html_copy_source: false
-    mathjax_path: mathjax/tex-svg-full.js
+    mathjax_path: mathjax/tex-svg.js
+    mathjax3_config:  # Sphinx's name for it, whatever the version.
+      loader: {paths: {fonts: "[mathjax]"}}  # Or it asks another host.
+      output: {displayOverflow: linebreak}
+      # Screen readers get MathML. Making speech instead needs a worker, which a file cannot start.
+      options: {menuOptions: {settings: {enrich: false, assistiveMml: true}}}
     myst_heading_anchors: 3
     nb_merge_streams: true
     nb_code_prompt_show: Show the code

@@ -10,11 +10,10 @@ from autograder.execution import linux
 USER = 54321
 
 # In a mount namespace of our own, cover each closed folder and show what is needed through it.
-linux.unshare(linux.NEW_MOUNTS)
+os.unshare(os.CLONE_NEWNS)
 linux.mount("none", "/", flags=linux.RECURSIVE | linux.PRIVATE)
-needed = sorted(
-    {Path(p).resolve() for p in (sys.prefix, sys.base_prefix, Path(__file__).parents[1])}
-)
+homes = [Path(sys.prefix), Path(sys.base_prefix), Path(__file__).parents[1]]
+needed = sorted({form for home in homes for form in (home, home.resolve())})
 handles = {path: os.open(path, os.O_PATH) for path in needed}
 for path, handle in handles.items():
     for parent in reversed(path.parents):

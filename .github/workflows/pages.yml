@@ -17,10 +17,10 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - uses: actions/setup-node@v4
         with:
-          node-version: 20
+          node-version-file: package.json
       - run: make book
       - uses: actions/upload-pages-artifact@v3
         with:

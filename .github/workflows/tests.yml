@@ -14,10 +14,6 @@ jobs:
   test:
     runs-on: ubuntu-latest
     timeout-minutes: 45
-    strategy:
-      fail-fast: false
-      matrix:
-        python: ["3.11", "3.13"]  # requirements.txt pins different libraries for the two.
     env:
       CHROMIUM: google-chrome
       # Pushes test the pinned versions. The weekly run finds what a newer release has broken.
@@ -26,10 +22,10 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: ${{ matrix.python }}
+          python-version-file: .python-version
       - uses: actions/setup-node@v4
         with:
-          node-version: 20
+          node-version-file: package.json
       - name: Allow the user namespaces that confine students' code
         run: sudo sysctl --write kernel.apparmor_restrict_unprivileged_userns=0
       - name: Move to the newest dependencies

@@ -29,7 +29,7 @@ class Versions:
     student: NotebookNode
     source: Source  # Each cell with its solution or hidden tests, and with its text as released.
 
-    def with_draw(self, draw: Draw) -> "Versions":
+    def with_draw(self, draw: Draw) -> Versions:
         source = varied(self.source, draw)
         master = _with_texts(
             self.master, [c.as_released if c.is_answer else c.source for c in source.cells]

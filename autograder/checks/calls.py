@@ -66,42 +66,42 @@ class Result:
             self._wrong_form("Expected finite numbers, with no NaN or infinity.")
         return array.astype(np.float64)
 
-    def __getitem__(self, key: Any) -> "Result":
+    def __getitem__(self, key: Any) -> Result:
         whole = self.plain()
         if not isinstance(whole, dict | list):
             self._wrong_form(f"Expected a {'dict' if isinstance(key, str) else 'sequence'}.")
         try:
             item = whole[key]
-        except (LookupError, TypeError):
+        except LookupError, TypeError:
             self._wrong_form(f"It has no item {key!r}.")
         # A value put under a misspelt key leaves the stub's None where it was.
         why_none = f"In all, {self.describe()} gave {show(whole)}." if item is None else ""
         return Result(item, lambda: f"{self.describe()}[{key!r}]", why_none=why_none)
 
-    def derived(self, what: str, value: Any) -> "Result":
+    def derived(self, what: str, value: Any) -> Result:
         """Something that the check worked out from this result, such as "the sum"."""
         history = self._history()
         return Result(value, lambda: f"For {history()}, {what}")
 
-    def attribute(self, name: str) -> "Result":
+    def attribute(self, name: str) -> Result:
         """An attribute of an object that the answer made."""
         history = self._history()
         if not hasattr(self.value, name):
             raise CheckFailed(f"{history()} has no `{name}`.")
         return Result(getattr(self.value, name), lambda: f"{history()}.{name}")
 
-    def ask(self, method: str, /, *args: Any, **kwargs: Any) -> "Result":
+    def ask(self, method: str, /, *args: Any, **kwargs: Any) -> Result:
         """Call a method of an object that the answer made."""
         bound = self.attribute(method)
         return _call(bound.value, bound.describe, args, kwargs)
 
-    def do(self, method: str, /, *args: Any, **kwargs: Any) -> "Result":
+    def do(self, method: str, /, *args: Any, **kwargs: Any) -> Result:
         """Like `ask`, for a method that changes the object: later messages list this step."""
         result = self.ask(method, *args, **kwargs)
         self.steps.append(lambda: f"{method}({_arguments(args, kwargs)})")
         return result
 
-    def repeat(self, times: int, method: str, /, *args: Any, **kwargs: Any) -> "Result":
+    def repeat(self, times: int, method: str, /, *args: Any, **kwargs: Any) -> Result:
         """Call a method many times and collect what it returns."""
         bound = self.attribute(method)
         return _repeat(times, bound.value, bound.describe, args, kwargs)

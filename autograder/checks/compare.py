@@ -43,7 +43,7 @@ def raises(kind: type[Exception], attempt: Callable[[], Result], because: str) -
         result = attempt()
     except kind:
         return
-    except (NotImplementedError, NameError, CheckFailed):
+    except NotImplementedError, NameError, CheckFailed:
         raise
     except Exception as error:
         error.add_note(f"It should raise {kind.__name__} instead. {because}")

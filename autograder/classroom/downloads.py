@@ -1,9 +1,9 @@
 """Sort the files of a download into students' attempts, by the names that each system gives."""
 
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from autograder.classroom.archives import Entry
 from autograder.classroom.names import is_notebook, named_for
@@ -116,7 +116,8 @@ def _blackboard_title(found: Matches, assignment: str, roster: Roster) -> str | 
             if receipt and match["who"].endswith(f"_{receipt[1]}"):
                 return match["who"].removesuffix(receipt[1])
     heads = sorted({match["who"] for _, match in found})
-    shared = os.path.commonprefix(heads)  # noqa: RUF071 (these are titles, not paths)
+    alike = takewhile(lambda letters: len(set(letters)) == 1, zip(*heads, strict=False))
+    shared = "".join(letters[0] for letters in alike)
     titles = [shared[: gap.end()] for gap in re.finditer("_", shared)]
 
     def known(title: str) -> int:

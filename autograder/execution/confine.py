@@ -17,7 +17,7 @@ def isolate_server() -> None:
     """Leave the network and the machine's processes behind. Returns in a child process."""
     if os.geteuid() != 0:
         linux.enter_user_namespace()
-    linux.unshare(linux.NEW_MOUNTS | linux.NEW_NETWORK | linux.NEW_HOST | linux.NEW_PIDS)
+    os.unshare(os.CLONE_NEWNS | os.CLONE_NEWNET | os.CLONE_NEWUTS | os.CLONE_NEWPID)
     linux.leave_keyring()
     if child := os.fork():
         os.waitpid(child, 0)
@@ -31,10 +31,10 @@ def process_namespace() -> Iterator[list[int]]:
     The caller lists those it forks, to have them reaped.
     """
     own = os.open("/proc/self/ns/pid", os.O_RDONLY)
-    linux.unshare(linux.NEW_PIDS)
+    os.unshare(os.CLONE_NEWPID)
     # The first process of a namespace ignores signals, so a worker there could not crash as it
     # would elsewhere. An idle program takes that place, and ending it ends them all.
-    first = os.posix_spawnp("sleep", ["sleep", "2147483647"], {}, setsid=True)
+    first = os.posix_spawnp("sleep", ["sleep", "2147483647"], {}, setpgroup=0)
     children: list[int] = []
     try:
         yield children
@@ -42,13 +42,13 @@ def process_namespace() -> Iterator[list[int]]:
         os.kill(first, signal.SIGKILL)
         for child in [*children, first]:
             os.waitpid(child, 0)
-        linux.join(own)
+        os.setns(own)
         os.close(own)
 
 
 def confine_worker(limits: Limits) -> None:
     os.setsid()
-    linux.unshare(linux.NEW_MOUNTS | linux.NEW_IPC)
+    os.unshare(os.CLONE_NEWNS | os.CLONE_NEWIPC)
     linux.mount("proc", "/proc", "proc", linux.NO_SETUID | linux.NO_DEVICES | linux.NO_EXEC)
     linux.write_setting("/proc/self/oom_score_adj", "1000")
     if os.geteuid() == 0:  # Root is exempt from the limit on processes.

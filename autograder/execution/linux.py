@@ -1,12 +1,10 @@
-"""The Linux system calls that confinement needs and Python 3.11 does not offer."""
+"""The Linux system calls that confinement needs and Python does not offer."""
 
 import ctypes
 import os
 from contextlib import suppress
 from pathlib import Path
 
-NEW_MOUNTS, NEW_HOST, NEW_IPC = 0x20000, 0x4000000, 0x8000000
-NEW_USERS, NEW_PIDS, NEW_NETWORK = 0x10000000, 0x20000000, 0x40000000
 NO_SETUID, NO_DEVICES, NO_EXEC = 2, 4, 8
 BIND, RECURSIVE, PRIVATE = 0x1000, 0x4000, 0x40000
 _DETACH, _SET_DUMPABLE, _NO_NEW_PRIVILEGES = 2, 4, 38
@@ -22,14 +20,6 @@ def _call(name: str, *args: object) -> None:
     if getattr(_libc, name)(*wide) == -1:
         number = ctypes.get_errno()
         raise OSError(number, f"{name}: {os.strerror(number)}")
-
-
-def unshare(namespaces: int) -> None:
-    _call("unshare", namespaces)
-
-
-def join(namespace: int) -> None:
-    _call("setns", namespace, 0)
 
 
 def mount(
@@ -59,7 +49,7 @@ def enter_user_namespace() -> None:
     """Stay the same user, with every capability over new namespaces and none over the machine."""
     user, group = os.geteuid(), os.getegid()
     _call("prctl", _SET_DUMPABLE, 1, 0, 0, 0)  # Changing user turns it off, and locks /proc/self.
-    unshare(NEW_USERS)
+    os.unshare(os.CLONE_NEWUSER)
     write_setting("/proc/self/setgroups", "deny")
     write_setting("/proc/self/uid_map", f"{user} {user} 1")
     write_setting("/proc/self/gid_map", f"{group} {group} 1")

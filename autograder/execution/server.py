@@ -73,7 +73,7 @@ def _try_confinement(limits: Limits) -> None:
                 raise OSError(refusal.decode())
 
 
-def _warm_up(setup: dict[str, Any]) -> "Shell":
+def _warm_up(setup: dict[str, Any]) -> Shell:
     # Imported only now: a process that has threads cannot change its namespaces.
     from autograder.execution.shell import Shell
 
@@ -95,7 +95,7 @@ def _warm_up(setup: dict[str, Any]) -> "Shell":
     return shell
 
 
-def _become_worker(shell: "Shell", limits: Limits, channel: int) -> NoReturn:
+def _become_worker(shell: Shell, limits: Limits, channel: int) -> NoReturn:
     from autograder.execution.worker import serve
 
     try:

@@ -18,9 +18,7 @@ from autograder.execution.watchdog import Turn, Watchdog
 PATIENCE = 5
 
 
-def run_cells(
-    start: StartWorker, cells: Sequence[Code], limits: Limits
-) -> Generator[Outcome, None, None]:
+def run_cells(start: StartWorker, cells: Sequence[Code], limits: Limits) -> Generator[Outcome]:
     """Yield each cell's outcome. After a kill, a new worker first reruns the cells that ended."""
     survivors: list[tuple[Code, float]] = []
     remaining = list(reversed(cells))
@@ -53,7 +51,7 @@ def run_all(start: StartWorker, cells: Sequence[Code], limits: Limits) -> dict[i
     return {int(code.name): outcome for code, outcome in ended}
 
 
-def _replay(talk: "_Conversation", survivors: list[tuple[Code, float]]) -> bool:
+def _replay(talk: _Conversation, survivors: list[tuple[Code, float]]) -> bool:
     for survivor in survivors:
         talk.run(*survivor, output_budget=0)
         if not talk.alive:
@@ -63,7 +61,7 @@ def _replay(talk: "_Conversation", survivors: list[tuple[Code, float]]) -> bool:
 
 
 @contextmanager
-def _conversation(worker: Worker, limits: Limits) -> Iterator["_Conversation"]:
+def _conversation(worker: Worker, limits: Limits) -> Iterator[_Conversation]:
     talk = _Conversation(worker, limits)
     talk.watchdog.start()
     try:

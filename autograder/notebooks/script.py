@@ -60,5 +60,5 @@ def _parse(lines: list[str]) -> ast.Module | None:
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse("".join(lines))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except SyntaxError, ValueError, RecursionError, MemoryError:
         return None

@@ -102,7 +102,7 @@ class Source:
         code = (cell for cell in self.cells if cell.kind == "code" and not cell.is_check)
         return [cell for cell in code if cell.grade_id not in applied]
 
-    def only(self, challenges: Sequence[Challenge]) -> "Source":
+    def only(self, challenges: Sequence[Challenge]) -> Source:
         checks = tuple(check for each in challenges for check in each.checks)
         return replace(self, challenges=tuple(challenges), checks=checks)
 

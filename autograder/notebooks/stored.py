@@ -3,14 +3,12 @@
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from autograder.errors import UserError
 
-T = TypeVar("T")
 
-
-def read_stored(path: Path, newest: int, parse: Callable[[dict[str, Any]], T], advice: str) -> T:
+def read_stored[T](path: Path, newest: int, parse: Callable[[dict[str, Any]], T], advice: str) -> T:
     try:
         stored = json.loads(path.read_bytes())
         if stored["format"] > newest:

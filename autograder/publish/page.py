@@ -3,7 +3,6 @@
 import gc
 import logging
 import os
-import warnings
 from contextlib import chdir, suppress
 from pathlib import Path
 from typing import Any
@@ -37,7 +36,6 @@ def _prepare_for_pymc() -> None:
     os.environ["PYTENSOR_FLAGS"] = "cxx=,blas__ldflags=,mode=FAST_COMPILE"
     gc.set_threshold(100_000)  # Or its import spends a second collecting garbage.
     logging.getLogger("pymc").addHandler(logging.NullHandler())  # Then it adds none of its own.
-    warnings.filterwarnings("ignore", r"\s*ArviZ is undergoing a major refactor", FutureWarning)
 
 
 def _prepare_inline_values(shell: Any) -> None:

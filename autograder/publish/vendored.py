@@ -15,6 +15,12 @@ NUMPY = (
     "numpy==2.6.0 --hash=sha256:25d2d483a1f15de63ea4a840f2ba0995bcf6e752a51394d67d3460632022a7fc"
 )
 _NUMPY_TARGET = ["--platform", "pyemscripten_2026_0_wasm32", "--python-version", "3.14"]
+_MATHJAX_ON_DEMAND = [
+    "mathjax/a11y",
+    "mathjax/input/tex",
+    "mathjax/sre",
+    "@mathjax/mathjax-newcm-font/svg/dynamic",
+]
 _PYODIDE = ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "pyodide-lock.json"]
 
 
@@ -36,7 +42,9 @@ def fetch(folder: Path) -> Path:
     download = ["-m", "pip", "download", "--no-deps", "--only-binary", ":all:", *_NUMPY_TARGET]
     run(folder, sys.executable, *download, "--requirement", "numpy.txt")
 
-    shutil.copy(modules / "mathjax/es5/tex-svg-full.js", static / "mathjax")
+    shutil.copy(modules / "mathjax/tex-svg.js", static / "mathjax")
+    for part in _MATHJAX_ON_DEMAND:
+        shutil.copytree(modules / part, static / "mathjax" / part.partition("/")[2])
     for name in _PYODIDE:
         shutil.copy(modules / "pyodide" / name, static / "python")
     (wheel,) = folder.glob("numpy-*.whl")
@@ -47,7 +55,7 @@ def fetch(folder: Path) -> Path:
 
 def run(folder: Path, program: str, *arguments: str | Path) -> None:
     if (path := shutil.which(program)) is None:
-        raise UserError(f"Building the book needs `{program}`. Install Node.js 20 or newer.")
+        raise UserError(f"Building the book needs `{program}`. Install Node.js 26 or newer.")
     done = subprocess.run([path, *arguments], cwd=folder, capture_output=True, text=True)
     if done.returncode:
         raise UserError(f"`{Path(program).name}` failed while preparing the site:\n{done.stderr}")

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import jsonschema
 import pytest
-from support import Class, bayes, lacking, name_of, save
+from support import Class, bayes, name_of, save
 
 VISIBILITY = {"enum": ["hidden", "after_due_date", "after_published", "visible"]}
 NUMBER, TEXT = {"type": "number"}, {"type": "string"}
@@ -42,8 +42,6 @@ os.execv(sys.argv[1], sys.argv[1:])
 def container(tmp_path_factory):
     if sys.platform != "linux" or os.geteuid() != 0:
         pytest.skip("Gradescope's scripts run as root on Linux")
-    if subprocess.run(["/usr/bin/env", "/usr/bin/python3", "-c", "import ensurepip"]).returncode:
-        lacking("the system's python3-venv, which setup.sh would otherwise install")
     room = Class(tmp_path_factory.mktemp("class"), files={"data.txt": "3"})
     bayes("edit", "hw", "--course", room.root, "--add-applied", "bet")
     (room.root / "list.csv").write_text("id,email\na,a@example.org\nb,b@example.org")

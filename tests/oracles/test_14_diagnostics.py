@@ -1,23 +1,21 @@
-import warnings
-from pathlib import Path
-
+import arviz as az
 import numpy as np
 import pytest
+from arviz_stats.base import array_stats
 from scipy import signal, stats
+from support import ROOT
 
 from autograder.authoring.variants import Drawer
 from autograder.notebooks.source import read_source
 
-with warnings.catch_warnings():
-    warnings.simplefilter("ignore", FutureWarning)
-    import arviz as az
-
-NOTEBOOK = Path(__file__).parents[2] / "solutions/14_diagnostics/diagnostics.ipynb"
+NOTEBOOK = ROOT / "solutions/14_diagnostics/diagnostics.ipynb"
 
 
 @pytest.fixture(scope="module")
 def tau():
-    return az.load_arviz_data("centered_eight").posterior["tau"].values
+    return np.genfromtxt(ROOT / "book/data/schools_run.csv", delimiter=",", names=True)[
+        "tau"
+    ].reshape(4, 500)
 
 
 def autoregressive(memory, shape, rng):
@@ -36,7 +34,7 @@ def test_batch_means_against_scipy_and_the_known_error(ours, rng):
 @pytest.mark.parametrize("memory", [-0.6, 0, 0.5, 0.95])
 def test_autocorrelation_and_its_time(ours, rng, memory):
     draws = autoregressive(memory, 300, rng)
-    assert ours.autocorrelation(draws, 299) == pytest.approx(az.autocorr(draws), abs=1e-12)
+    assert ours.autocorrelation(draws, 299) == pytest.approx(array_stats.autocorr(draws), abs=1e-12)
     time = ours.autocorrelation_time(float(memory) ** np.arange(1000))
     assert time == pytest.approx((1 + memory) / (1 - memory))
 
@@ -48,7 +46,9 @@ def test_healthy_chains_match_arviz(ours, rng, memory, shape):
     ess = ours.effective_sample_size
     assert ess(chains) == pytest.approx(az.ess(chains, method="mean"))
     assert ours.split_r_hat(chains) == pytest.approx(az.rhat(chains, method="split"))
-    assert ours.tail_effective_size(chains, ess) == pytest.approx(az.ess(chains, method="tail"))
+    assert ours.tail_effective_size(chains, ess) == pytest.approx(
+        az.ess(chains, method="tail", prob=0.05)
+    )
     # ArviZ leaves out a middle draw before it ranks.
     even = np.delete(chains, shape[1] // 2, axis=1) if shape[1] % 2 else chains
     assert ess(ours.rank_normalize(even)) == pytest.approx(az.ess(chains))
@@ -76,19 +76,23 @@ def test_the_reference_values_for_eight_schools(ours, tau):
 
 
 def test_the_last_lags_are_the_whole_difference_from_arviz(ours, tau):
-    for chains, method in [
-        (ours.rank_normalize(tau), "bulk"),
-        (1.0 * (tau <= np.quantile(tau, 0.05)), "tail"),
+    for chains, theirs in [
+        (ours.rank_normalize(tau), az.ess(tau)),
+        (1.0 * (tau <= np.quantile(tau, 0.05)), az.ess(tau, method="tail", prob=0.05)),
     ]:
         halves = chains.reshape(8, 250)
         within = halves.var(axis=1, ddof=1).mean()
-        rho = 1 - (1 - az.autocov(halves).mean(axis=0) / within) / ours.split_r_hat(chains) ** 2
+        rho = (
+            1
+            - (1 - array_stats.autocov(halves).mean(axis=0) / within)
+            / ours.split_r_hat(chains) ** 2
+        )
         rho[0] = 1
         assert (rho[::2] + rho[1::2] > 0).all()
         in_full = ours.autocorrelation_time(rho)
         cut_short = ours.autocorrelation_time(rho[:246]) + rho[246]
         assert ours.effective_sample_size(chains) == pytest.approx(2000 / in_full)
-        assert az.ess(tau, method=method) == pytest.approx(2000 / cut_short)
+        assert theirs == pytest.approx(2000 / cut_short)
 
 
 def test_the_effective_size_of_a_known_chain(ours, rng):

@@ -183,7 +183,6 @@ def test_the_readers_hmc_agrees(ours, solutions, rng):
     assert_agrees(ess, [mu, tau, mu + tau * draws[..., 2]])
 
 
-@pytest.mark.filterwarnings(r"ignore:\s*ArviZ is undergoing:FutureWarning")
 def test_pymc_has_the_same_density_and_posterior(ours, solutions, monkeypatch):
     monkeypatch.setenv("PYTENSOR_FLAGS", "cxx=,blas__ldflags=")
     import pymc as pm

@@ -1,6 +1,6 @@
-import warnings
 from pathlib import Path
 
+import arviz as az
 import numpy as np
 import pytest
 from scipy import optimize, special, stats
@@ -8,20 +8,12 @@ from scipy import optimize, special, stats
 from autograder.authoring.variants import Drawer
 from autograder.notebooks.source import read_source
 
-with warnings.catch_warnings():
-    warnings.simplefilter("ignore", FutureWarning)
-    import arviz as az
-
 NOTEBOOK = Path(__file__).parents[2] / "solutions/18_model_checking/model_checking.ipynb"
 
 # The cars' polynomials of degree 0, 1 and 2: log evidence, and exact leave-one-out elpd.
 CARS = [(-258.1910, -255.6425), (-212.0308, -208.6071), (-212.5137, -208.0332)]
 
-pytestmark = pytest.mark.filterwarnings(
-    "ignore:For one or more samples",
-    "ignore:Estimated shape parameter",
-    "ignore:The inplace keyword",
-)
+pytestmark = pytest.mark.filterwarnings("ignore:Estimated shape parameter")
 
 
 def joint_log_density(y, cov):
@@ -49,8 +41,8 @@ def car_table(ours, degree, size, rng):
     return stats.norm.logpdf(ours.car_distances, draws @ X.T, 15)
 
 
-def as_fit(table):
-    return az.from_dict(posterior={"a": table[None, :, 0]}, log_likelihood={"y": table[None]})
+def arviz_loo(table):
+    return az.loo(az.from_dict({"log_likelihood": {"y": table[None]}}), reff=1)
 
 
 def test_the_record_is_the_one_that_the_prompts_describe(ours):
@@ -80,14 +72,13 @@ def test_pit_values_are_uniform_only_for_the_right_forecast(ours, rng):
     assert stats.kstest(ours.randomized_pit(2 * observed, replicates, rng), "uniform").pvalue < 1e-9
 
 
-def test_lppd_and_waic_match_scipy_and_arviz(ours):
+def test_lppd_and_waic_match_scipy(ours):
     table = ours.car_log_likelihood()
     lppd = special.logsumexp(table, axis=0, b=1 / len(table))
     assert ours.pointwise_log_density(table) == pytest.approx(lppd)
     scores, penalties = ours.waic_scores(table)
-    theirs = az.waic(as_fit(table), pointwise=True)
-    assert scores == pytest.approx(theirs.waic_i.values)
-    assert penalties.sum() == pytest.approx(theirs.p_waic)
+    variances = stats.moment(table, 2)
+    assert penalties == pytest.approx(variances) and scores == pytest.approx(lppd - variances)
     assert scores.sum() == pytest.approx(-208.6012, abs=0.3)
 
 
@@ -103,25 +94,33 @@ def test_reweighting_matches_refitting(ours, rng, degree):
         assert ours.waic_scores(table)[0].sum() == pytest.approx(-208.6012, abs=0.08)
 
 
-def test_eight_schools(ours):
-    fit = az.load_arviz_data("non_centered_eight")
-    table = fit.log_likelihood["obs"].values.reshape(-1, 8)
-    smoothed = az.psislw(-table.T)[0].T
+def test_eight_schools(ours, rng):
+    y, errors = np.array([[28, 8, -3, 7, -1, 1, 18, 12], [15, 10, 16, 11, 9, 11, 10, 18]])
+    # Draws from the prior, resampled by their likelihood, and then each school's effect given them.
+    mu, tau = rng.normal(0, 5, (400_000, 1)), abs(5 * rng.standard_cauchy((400_000, 1)))
+    weights = special.softmax(stats.norm.logpdf(y, mu, np.hypot(tau, errors)).sum(axis=1))
+    kept = rng.choice(len(mu), 100_000, p=weights)
+    share = tau[kept] ** 2 / (tau[kept] ** 2 + errors**2)
+    effects = rng.normal(mu[kept] + share * (y - mu[kept]), errors * np.sqrt(share))
+    table = stats.norm.logpdf(y, effects, errors)
+    theirs = arviz_loo(table)
+    smoothed = theirs.log_weights.squeeze().values.T
     scores, sizes = ours.importance_loo(table, smoothed)
-    assert scores == pytest.approx(az.loo(fit, reff=1, pointwise=True).loo_i.values)
-    assert scores.sum() == pytest.approx(-30.717, abs=0.01)
+    assert scores == pytest.approx(theirs.elpd_i.values)
+    assert scores.sum() == pytest.approx(-30.7419, abs=0.04)  # Seeds differ by about 0.01.
     assert sizes == pytest.approx(1 / np.sum(special.softmax(smoothed, axis=0) ** 2, axis=0))
     assert ours.importance_loo(table)[0].sum() == pytest.approx(-30.7419, abs=0.1)
 
 
 def test_the_lead_its_error_and_the_blend_match_arviz(ours, rng):
-    fits = {degree: as_fit(car_table(ours, degree, 2000, rng)) for degree in range(3)}
-    scores = np.array([az.loo(fit, pointwise=True).loo_i.values for fit in fits.values()])
-    theirs = az.compare(fits)
+    fits = {degree: arviz_loo(car_table(ours, degree, 2000, rng)) for degree in range(3)}
+    scores = np.array([fit.elpd_i.values for fit in fits.values()])
+    theirs = az.compare(fits, round_to="none")
     for degree in fits:
-        assert ours.elpd_difference(scores[theirs.index[0]], scores[degree]) == pytest.approx(
-            theirs.loc[degree, ["elpd_diff", "dse"]].tolist()
-        )
+        lead, error = ours.elpd_difference(scores[degree], scores[theirs.index[0]])
+        assert lead == pytest.approx(theirs.loc[degree, "elpd_diff"])
+        # ArviZ's variance divides by n - 1.
+        assert error * np.sqrt(50 / 49) == pytest.approx(theirs.loc[degree, "dse"])
     weights = ours.stacking_weights(scores, 5000)
     assert weights == pytest.approx(theirs.sort_index()["weight"].values, abs=0.01)
 

@@ -57,7 +57,7 @@ def bundle(variants: Variants, roster: Roster) -> bytes:
 
 
 def _requirements(imports: tuple[str, ...]) -> bytes:
-    """What the assignment imports, no newer than here. The image's Python may need older ones."""
+    """What the assignment imports, no newer than here. Its platform may have only older builds."""
     providers = packages_distributions()
     modules = {name.partition(".")[0] for name in imports} - {"autograder"}
     names = {*_ALWAYS_NEEDED, *(name.lower() for m in modules for name in providers.get(m, []))}

@@ -90,7 +90,7 @@ def _nodes(code: str) -> tuple[int, ...]:
     try:
         with warnings.catch_warnings(action="ignore"):
             pending: list[ast.AST] = [ast.parse(code if len(code) <= LONGEST else "")]
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except SyntaxError, ValueError, RecursionError, MemoryError:
         return ()
     words = []
     while pending:
