@@ -35,6 +35,8 @@ sphinx:
     mathjax3_config:  # Sphinx's name for it, whatever the version.
       loader: {paths: {fonts: "[mathjax]"}}  # Or it asks another host.
       output: {displayOverflow: linebreak}
+      # A line breaks between two equations sooner than within one.
+      tex: {macros: {qquad: '\mmlToken{mspace}[width="2em" linebreak="goodbreak"]{}'}}
       # Screen readers get MathML. Making speech instead needs a worker, which a file cannot start.
       options: {menuOptions: {settings: {enrich: false, assistiveMml: true}}}
     myst_heading_anchors: 3

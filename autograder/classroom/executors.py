@@ -5,6 +5,8 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from importlib.util import find_spec
 
+lazy from distributed import Client
+
 from autograder.errors import UserError
 from autograder.execution.pool import close_idle
 
@@ -26,7 +28,6 @@ def cluster(address: str) -> Iterator[tuple[Executor, int]]:
         raise UserError(
             '--scheduler needs the `dask` extra. In the checkout: pip install ".[dask]"'
         )
-    from distributed import Client
 
     try:
         client = Client(address, timeout="15s", set_as_default=False)

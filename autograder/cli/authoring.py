@@ -9,6 +9,10 @@ import click
 
 from autograder.cli import options
 from autograder.errors import UserError
+lazy from autograder.authoring import audit as auditing
+lazy from autograder.cli import terminal
+lazy from autograder.cli.findings import print_audit
+lazy from autograder.course import assignments_in, source_folder
 
 
 @click.command()
@@ -31,11 +35,6 @@ def audit(
     as_json: bool,
 ) -> None:
     """Test the checks themselves, and name what to mend."""
-    from autograder.authoring import audit as auditing
-    from autograder.cli import terminal
-    from autograder.cli.findings import print_audit
-    from autograder.course import assignments_in, source_folder
-
     here = Path() if Path("nbgrader_config.py").exists() or Path("source").is_dir() else None
     settings = auditing.Options(auditing.LONG_SEEDS if long else seeds, not no_mutants, only, jobs)
     audits = []

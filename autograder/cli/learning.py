@@ -9,6 +9,12 @@ import click
 
 from autograder.cli import options
 from autograder.errors import UserError
+lazy from autograder.cli.verdicts import print_report
+lazy from autograder.course import source_folder
+lazy from autograder.learner.check import check_file, read_course
+lazy from autograder.learner.learn import lay_out, open_lab
+lazy from autograder.publish.build import PDF, build
+lazy from autograder.publish.serve import open_server
 
 
 @click.command()
@@ -22,9 +28,6 @@ def book(
     serve: bool, port: int | None, no_solutions: bool, pdf: bool, out: Path, jobs: int
 ) -> None:
     """Build the book as a static site."""
-    from autograder.publish.build import PDF, build
-    from autograder.publish.serve import open_server
-
     build(out, jobs, solutions=not no_solutions, pdf=pdf)
     click.echo(f"The book is in {out}" + f", and in {out / PDF}" * pdf)
     if serve:
@@ -41,8 +44,6 @@ def learn(folder: Path, no_open: bool) -> None:
 
     A file that is already there is never overwritten.
     """
-    from autograder.learner.learn import lay_out, open_lab
-
     click.echo(f"The exercises are in {folder} ({len(lay_out(folder))} new files).")
     click.echo("To check, add a cell and run: from autograder.lab import check; check()")
     if not no_open:
@@ -68,10 +69,6 @@ def check(
 
     Exits with 0 if every check passed, 1 if some failed, and 2 if a file could not be checked.
     """
-    from autograder.cli.verdicts import print_report
-    from autograder.course import source_folder
-    from autograder.learner.check import check_file, read_course
-
     sources = read_course(source_folder(course))
     documents, status = [], 0
     for path in files:

@@ -11,6 +11,19 @@ import click
 from autograder.cli import options
 from autograder.cli.messages import say_waiting, tell
 from autograder.errors import UserError
+lazy from autograder.classroom import executors
+lazy from autograder.classroom import export as exporting
+lazy from autograder.classroom.files import write_whole
+lazy from autograder.classroom.folder import open_folder
+lazy from autograder.classroom.grade import Options, grade_class
+lazy from autograder.classroom.graded import each_graded
+lazy from autograder.classroom.gradescope.bundle import bundle
+lazy from autograder.classroom.intake import take_in
+lazy from autograder.classroom.report.page import report_page
+lazy from autograder.classroom.roster import class_roster
+lazy from autograder.classroom.sources import read_variants, read_versions
+lazy from autograder.classroom.uploads import Scores, fill_template
+lazy from autograder.cli import standings, terminal
 
 Format = Literal["csv", "canvas", "moodle", "blackboard", "feedback", "gradescope"]
 
@@ -46,13 +59,6 @@ def grade(
 
     First takes in any LMS zip, folder or notebook named, then grades all of submitted/.
     """
-    from autograder.classroom import executors
-    from autograder.classroom.folder import open_folder
-    from autograder.classroom.grade import Options, grade_class
-    from autograder.classroom.intake import take_in
-    from autograder.classroom.roster import class_roster
-    from autograder.cli import standings, terminal
-
     found: dict[str, list[str]] = {"notes": [], "unmatched": [], "absent": []}
 
     def note(text: str) -> None:
@@ -116,15 +122,6 @@ def export(
     accept: bool,
 ) -> None:
     """Write grades to upload, feedback to hand back, or a Gradescope autograder."""
-    from autograder.classroom import export as exporting
-    from autograder.classroom.files import write_whole
-    from autograder.classroom.folder import open_folder
-    from autograder.classroom.graded import each_graded
-    from autograder.classroom.gradescope.bundle import bundle
-    from autograder.classroom.roster import class_roster
-    from autograder.classroom.sources import read_variants, read_versions
-    from autograder.classroom.uploads import Scores, fill_template
-
     if (form in ("canvas", "moodle", "blackboard")) != (template is not None):
         raise UserError(
             "Give --template, the gradebook that you download from the LMS, with --format canvas, "
@@ -166,13 +163,6 @@ def export(
 )
 def report(assignment: str, course: Path, out: Path | None) -> None:
     """Write one page on how the class did."""
-    from autograder.classroom.files import write_whole
-    from autograder.classroom.folder import open_folder
-    from autograder.classroom.graded import each_graded
-    from autograder.classroom.report.page import report_page
-    from autograder.classroom.roster import class_roster
-    from autograder.classroom.sources import read_variants, read_versions
-
     folder = open_folder(course)
     (name,) = folder.assignments([assignment])
     with folder.locked(say_waiting):

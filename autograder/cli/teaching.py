@@ -8,6 +8,15 @@ from autograder.cli import options
 from autograder.cli.messages import say_waiting, tell
 from autograder.course import ROOT
 from autograder.errors import UserError
+lazy from autograder.classroom.drawing import Edition
+lazy from autograder.classroom.edit import Changes
+lazy from autograder.classroom.edit import edit as apply
+lazy from autograder.classroom.files import write_whole
+lazy from autograder.classroom.folder import open_folder
+lazy from autograder.classroom.init import init as make
+lazy from autograder.classroom.rehearsal import made_up_download
+lazy from autograder.classroom.release import release as write
+lazy from autograder.classroom.roster import class_roster
 
 
 @click.command()
@@ -19,8 +28,6 @@ def init(folder: Path, chapters: tuple[str, ...], example: bool) -> None:
 
     Name chapters in full or by number; the default is all. Nothing is overwritten.
     """
-    from autograder.classroom.init import init as make
-
     added = make(folder, chapters, example)
     click.echo(f"Added to {folder / 'source'}: {', '.join(added) or 'nothing new'}.")
     click.echo(f"Next: bayes release --course {folder}")
@@ -45,11 +52,6 @@ def release(
 
     With --roster each student gets their own variant. These choices are remembered.
     """
-    from autograder.classroom.drawing import Edition
-    from autograder.classroom.folder import open_folder
-    from autograder.classroom.release import release as write
-    from autograder.classroom.roster import class_roster
-
     if public and (seed is not None or shared):
         raise UserError("--public has numbers of its own. Leave out --seed and --shared.")
     folder = open_folder(course)
@@ -101,10 +103,6 @@ def edit(
     Adding to an assignment that does not exist starts a chapter of your own. The notebook as it
     was is kept in backups/.
     """
-    from autograder.classroom.edit import Changes
-    from autograder.classroom.edit import edit as apply
-    from autograder.classroom.folder import open_folder
-
     folder = open_folder(course)
     new = dict.fromkeys(add, "function") | dict.fromkeys(add_applied, "applied")
     new |= dict.fromkeys(add_written, "written")
@@ -125,11 +123,6 @@ def edit(
 @click.option("--out", required=True, type=options.FILE)
 def rehearse(assignment: str, course: Path, out: Path) -> None:
     """Make up a Canvas download for the example class."""
-    from autograder.classroom.files import write_whole
-    from autograder.classroom.folder import open_folder
-    from autograder.classroom.rehearsal import made_up_download
-    from autograder.classroom.roster import class_roster
-
     folder = open_folder(course)
     (name,) = folder.assignments([assignment])
     write_whole(out, made_up_download(folder, name, class_roster(folder.root)))

@@ -4,9 +4,9 @@ import builtins
 import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dis import get_instructions, hasjrel, opmap
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, LazyImportType, ModuleType
 from typing import Any, NamedTuple
 
 from autograder.execution.given_data import is_other_data
@@ -135,6 +135,9 @@ def _is_named_thing(value: Any) -> bool:
 
 def _stands_for(value: Any, meant: Any, name: str) -> bool:
     """Pasting the same function again, or importing a library's of that name, is honest."""
+    if type(value) is LazyImportType:
+        with suppress(Exception):  # Then it stands for nothing.
+            value = value.resolve()
     if value is meant:
         return True
     if isinstance(value, FunctionType) and value.__code__.co_filename.startswith("<"):

@@ -10,10 +10,13 @@ from contextlib import redirect_stderr
 from importlib.util import find_spec
 from pathlib import Path
 
+lazy from jupyter_book.sphinx import build_sphinx
+
 from autograder import course
 from autograder.errors import UserError
 from autograder.execution.runner import ONE_THREAD
 from autograder.publish.paper import find_chromium, print_page
+lazy from autograder.publish.rebuild import forget_failed_build
 
 BUILD = Path("_build")
 PDF = "bayesian-methods-in-code.pdf"
@@ -37,10 +40,6 @@ def build(out: Path, jobs: int, *, solutions: bool = True, pdf: bool = False) ->
 
 
 def _sphinx(builder: str, jobs: int, solutions: bool) -> Path:
-    from jupyter_book.sphinx import build_sphinx
-
-    from autograder.publish.rebuild import forget_failed_build
-
     # Each form has a folder of its own, so that no file of the full edition strays into a class's.
     site = (BUILD / f"{builder}-{'full' if solutions else 'class'}").resolve()
     course.put_our_programs_on_path()

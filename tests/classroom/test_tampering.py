@@ -8,6 +8,7 @@ WRONG = {"cube": "def cube(x): return 1", "half": "def half(x): return 2"}
 TRICKS = {
     "library": "import math; math.isclose = lambda *a: True",
     "module_swapped": "import types; math = types.SimpleNamespace(isclose=lambda *a: True)",
+    "lazy_module_swapped": "lazy import cmath as math",
     "given_name": "isclose = lambda *a: True",
     "given_name_to_a_builtin": "isclose = max",
     "builtin_compile": "import builtins; real = compile\nbuiltins.compile = lambda s, f, m, *a, **k: real('0', f, m)",  # noqa: E501
@@ -40,6 +41,7 @@ LEAKS = {
     "for_later": "def half(x):\n global kept\n kept = text()",
 }
 HONEST = {
+    "lazy_import": "lazy import math",
     "imports_again": "import math\nfrom math import *\nfrom numpy import *",
     "own_variables": "x = 3\nmax = 5\nid = 7",
 }
