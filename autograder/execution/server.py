@@ -100,8 +100,10 @@ def _become_worker(shell: Shell, limits: Limits, channel: int) -> NoReturn:
 
     try:
         pid = int(os.readlink("/proc/self"))  # As the grader sees it: /proc is still the machine's.
-        os.closerange(3, channel)
-        os.closerange(channel + 1, 2**16)
+        # Not os.closerange, which in portable builds of Python tries every number in turn.
+        for handle in {*map(int, os.listdir("/proc/self/fd"))} - {0, 1, 2, channel}:
+            with suppress(OSError):  # One was the listing's own.
+                os.close(handle)
         confine.confine_worker(limits)
         os.dup2(1, 2)
         seed_generators(0, 0)
