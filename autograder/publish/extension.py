@@ -71,7 +71,8 @@ def _say_how_many(app: Sphinx, env: BuildEnvironment, pages: list[str]) -> None:
 
 def _say_which(app: Sphinx, page: str, text: list[str]) -> None:
     # Sphinx holds back its own log until a whole batch of pages has run, which takes minutes.
-    print(f"  {page}", flush=True)
+    # It is one write, or the lines of two processes could run together.
+    print(f"  {page}\n", end="", flush=True)
 
 
 def _say_writing(app: Sphinx, env: BuildEnvironment) -> None:
