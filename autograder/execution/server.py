@@ -12,15 +12,13 @@ import sys
 import traceback
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 from autograder.execution import confine, filesystem
 from autograder.execution.records import Code, Limits
 from autograder.execution.tamper import Guard
 from autograder.seeding import seed_generators
-
-if TYPE_CHECKING:
-    from autograder.execution.shell import Shell
+lazy from autograder.execution.shell import Shell
 
 # Runs what Matplotlib leaves until its first figure, such as loading fonts.
 _FIRST_FIGURE = "__import__('matplotlib.pyplot').pyplot.plot([0, 1]);"
@@ -74,9 +72,7 @@ def _try_confinement(limits: Limits) -> None:
 
 
 def _warm_up(setup: dict[str, Any]) -> Shell:
-    # Imported only now: a process that has threads cannot change its namespaces.
-    from autograder.execution.shell import Shell
-
+    # The shell is imported only now: a process that has threads cannot change its namespaces.
     importlib.import_module("autograder.execution.worker")
     shell = Shell()
     for name in setup["imports"]:

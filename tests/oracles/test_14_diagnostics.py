@@ -13,9 +13,8 @@ NOTEBOOK = ROOT / "solutions/14_diagnostics/diagnostics.ipynb"
 
 @pytest.fixture(scope="module")
 def tau():
-    return np.genfromtxt(ROOT / "book/data/schools_run.csv", delimiter=",", names=True)[
-        "tau"
-    ].reshape(4, 500)
+    run = np.genfromtxt(ROOT / "book/data/schools_run.csv", delimiter=",", names=True)
+    return run["tau"].reshape(4, 500)
 
 
 def autoregressive(memory, shape, rng):
@@ -82,11 +81,8 @@ def test_the_last_lags_are_the_whole_difference_from_arviz(ours, tau):
     ]:
         halves = chains.reshape(8, 250)
         within = halves.var(axis=1, ddof=1).mean()
-        rho = (
-            1
-            - (1 - array_stats.autocov(halves).mean(axis=0) / within)
-            / ours.split_r_hat(chains) ** 2
-        )
+        covariances = array_stats.autocov(halves).mean(axis=0)
+        rho = 1 - (1 - covariances / within) / ours.split_r_hat(chains) ** 2
         rho[0] = 1
         assert (rho[::2] + rho[1::2] > 0).all()
         in_full = ours.autocorrelation_time(rho)
